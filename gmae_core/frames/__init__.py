@@ -1,0 +1,1 @@
+"""Frame sources, and ROS image decoding without ROS."""

@@ -1,0 +1,46 @@
+"""Writes frames as an H.264 video."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import cv2
+import numpy as np
+
+from gmae_core.errors import InputError
+
+
+@contextmanager
+def video_writer(path: Path) -> Iterator[Callable[[np.ndarray, float], None]]:
+    """Yields `write(rgb, stamp_s)`. Every frame is scaled to the first one's size."""
+    if path.exists():
+        raise InputError(f"{path} exists. Choose another name, or remove it first.")
+    if path.suffix.lower() not in (".mp4", ".mkv", ".mov") or not path.parent.is_dir():
+        raise InputError(f"{path} must be a .mp4, .mkv or .mov file in a folder that exists.")
+    with av.open(str(path.resolve()), "w") as container:
+        stream = container.add_stream("libx264", 30, {"preset": "veryfast", "bf": "0"})
+        stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
+        last: tuple[float, int] | None = None  # stamp, and milliseconds into the video
+
+        def write(rgb: np.ndarray, stamp_s: float) -> None:
+            nonlocal last
+            if last is None:
+                stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
+                last = stamp_s, 0
+            else:  # Photos, and frames after a jump in time, are shown for a second.
+                step_s = stamp_s - last[0]
+                last = stamp_s, last[1] + (max(1, round(step_s * 1000)) if 0 < step_s < 2 else 1000)
+            scaled = cv2.resize(rgb, (stream.width, stream.height))
+            frame = av.VideoFrame.from_ndarray(scaled, format="rgb24")  # type: ignore[arg-type]
+            frame.pts = last[1]
+            container.mux(stream.encode(frame))
+
+        try:
+            yield write
+        finally:
+            if last is not None:
+                container.mux(stream.encode())

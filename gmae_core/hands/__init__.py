@@ -1,0 +1,1 @@
+"""Palm detection, landmarks and tracking."""

@@ -1,0 +1,71 @@
+"""The `mediapipe` package as a back end. It is also the reference and the benchmark's peer."""
+
+from __future__ import annotations
+
+import io
+import weakref
+import zipfile
+
+import numpy as np
+
+from gmae_core.errors import DeviceError
+from gmae_core.extras import needs_extra
+from gmae_core.hands.hand import Sighting
+from gmae_core.hands.store import original
+from gmae_core.settings import TrackerSettings
+
+with needs_extra("mediapipe"):
+    import mediapipe as mp
+    from mediapipe.tasks.python import BaseOptions, vision
+
+
+class MediapipeFinder:
+    device = "cpu"
+
+    def __init__(self, settings: TrackerSettings, size: str = "full") -> None:
+        if settings.device not in ("auto", "cpu"):
+            raise DeviceError(f"The mediapipe back end cannot run on {settings.device}; use onnx.")
+        task = io.BytesIO()
+        with zipfile.ZipFile(task, "w") as archive:
+            archive.writestr("hand_detector.tflite", original(f"palm_detection_{size}"))
+            archive.writestr("hand_landmarks_detector.tflite", original(f"hand_landmark_{size}"))
+        self._options = vision.HandLandmarkerOptions(
+            BaseOptions(model_asset_buffer=task.getvalue()),
+            running_mode=vision.RunningMode.VIDEO,
+            num_hands=settings.max_hands,
+        )
+        self._clock_ms = 0
+        self._start()
+
+    def _start(self) -> None:
+        self._landmarker = vision.HandLandmarker.create_from_options(self._options)
+        # Left to its own destructor, it fails noisily when the interpreter exits.
+        self._close = weakref.finalize(self, self._landmarker.close)
+        self._following = False
+
+    def reset(self) -> None:
+        if self._following:  # MediaPipe forgets its hands only by starting again.
+            self._close()
+            self._start()
+
+    def find(self, rgb: np.ndarray, interval_s: float) -> list[Sighting]:
+        self._clock_ms += max(1, round(interval_s * 1000))
+        result = self.detect(rgb, self._clock_ms)
+        self._following = bool(result.hand_landmarks)
+        height, width = rgb.shape[:2]
+        to_pixels = np.array([width, height, width], np.float32)
+        return [
+            Sighting(
+                np.array([(p.x, p.y, p.z) for p in points], np.float32) * to_pixels,
+                np.array([(p.x, p.y, p.z) for p in world], np.float32),
+                side.score,  # MediaPipe does not give out its presence score.
+                side.score if side.category_name == "Right" else 1 - side.score,
+            )
+            for points, world, (side, *_) in zip(
+                result.hand_landmarks, result.hand_world_landmarks, result.handedness, strict=True
+            )
+        ]
+
+    def detect(self, rgb: np.ndarray, stamp_ms: int) -> vision.HandLandmarkerResult:
+        """MediaPipe's own call and nothing more, which is what the benchmark times."""
+        return self._landmarker.detect_for_video(mp.Image(mp.ImageFormat.SRGB, rgb), stamp_ms)

@@ -1,0 +1,167 @@
+"""Our tracker's back end: follows known hands with the landmark network, and searches for more."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gmae_core.hands.hand import Sighting, hand_size
+from gmae_core.hands.landmarks import LandmarkModel
+from gmae_core.hands.palm import PalmDetector, View
+from gmae_core.hands.region import Region
+from gmae_core.hands.search import TILE_ZOOMS, SearchPlan, tiles, whole_view
+from gmae_core.settings import TrackerSettings
+
+KEEP_PRESENCE = 0.5
+_MIN_PALM = 0.3
+# A new hand's evidence is the sum of the two networks' log-odds. Ears, noses and folds of cloth
+# can convince either one, but seldom both; zoomed views show more of them.
+_EVIDENCE_NEAR_LOST, _EVIDENCE_WHOLE, _EVIDENCE_ZOOMED = -0.5, 3.4, 4.2
+_CLOSE_UP_PALM = 0.75  # stands for the detector's score where the detector has no say
+_SLOW_CAMERA_S = 0.15
+_RECOVERY_FRAMES = 4
+_MIN_REGION_PX = 8
+
+
+@dataclass(frozen=True)
+class _Track:
+    sighting: Sighting
+    region: Region
+    step: tuple[float, float] = (0.0, 0.0)  # pixels moved since the previous frame
+
+
+class OnnxFinder:
+    def __init__(self, settings: TrackerSettings) -> None:
+        self._max_hands = settings.max_hands
+        self._palms = PalmDetector(settings.device)
+        self._landmarks = LandmarkModel(settings.device)
+        self.palm_searches = 0
+        self.reset()
+
+    @property
+    def device(self) -> str:
+        return self._landmarks.network.device
+
+    def reset(self) -> None:
+        self._tracks: list[_Track] = []
+        self._lost: list[tuple[Region, int]] = []  # where, and for how many more frames to look
+        self._plan: SearchPlan | None = None
+
+    def find(self, rgb: np.ndarray, interval_s: float) -> list[Sighting]:
+        if self._plan is None:
+            self._plan = SearchPlan(rgb)
+            self._search_everywhere(rgb)
+        else:
+            self._follow(rgb)
+            self._recover(rgb)
+            if not self._full:
+                tracked = [track.region for track in self._tracks]
+                for view in self._plan.views(rgb, tracked, interval_s > _SLOW_CAMERA_S):
+                    self._search(rgb, view)
+        return [track.sighting for track in self._tracks]
+
+    @property
+    def _full(self) -> bool:
+        return len(self._tracks) >= self._max_hands
+
+    def _follow(self, rgb: np.ndarray) -> None:
+        previous, self._tracks = self._tracks, []
+        for track in previous:
+            old, (dx, dy) = track.region, track.step
+            ahead = old
+            if math.hypot(dx, dy) > 0.08 * old.side:  # A fast hand would leave its old region.
+                ahead = replace(old, x=old.x + 0.7 * dx, y=old.y + 0.7 * dy)
+            found = self._look(rgb, ahead)
+            if found is None:
+                self._lost.append((ahead, _RECOVERY_FRAMES))
+            elif self._is_new(found):
+                step = found.region.x - old.x, found.region.y - old.y
+                self._tracks.append(_Track(found.sighting, found.region, step))
+
+    def _recover(self, rgb: np.ndarray) -> None:
+        """Search closely around each hand that was just lost, for a few frames."""
+        lost, self._lost = self._lost, []
+        for region, frames in lost:
+            view = View(region.x, region.y, 3.5 * region.side)
+            if not self._search(rgb, view, _EVIDENCE_NEAR_LOST) and frames > 1:
+                self._lost.append((region, frames - 1))
+
+    def _search_everywhere(self, rgb: np.ndarray) -> None:
+        """For a still or a first frame: the whole view, zoomed out, zoomed in, then a close-up."""
+        height, width = rgb.shape[:2]
+        self._search(rgb, whole_view(width, height))
+        if not self._tracks:
+            self._search(rgb, whole_view(width, height, 0.55))
+        if any(hand_size(t.sighting.landmarks) > 0.6 * max(width, height) for t in self._tracks):
+            return
+        for view in (*tiles(width, height, 1.5), *tiles(width, height, TILE_ZOOMS[0])):
+            self._search(rgb, view)
+        if not self._tracks:
+            self._try_close_up(rgb)
+        if not self._tracks:
+            for view in tiles(width, height, TILE_ZOOMS[1]):
+                self._search(rgb, view)
+
+    def _try_close_up(self, rgb: np.ndarray) -> None:
+        """The detector misses hands that fill the image, so ask the landmark network itself."""
+        height, width = rgb.shape[:2]
+        for quarter in (0, 1, -1, 2):
+            guess = Region(width / 2, height / 2, 1.5 * max(width, height), quarter * math.pi / 2)
+            found = self._settle(rgb, guess, _CLOSE_UP_PALM, _EVIDENCE_ZOOMED, passes=3)
+            if found and hand_size(found.sighting.landmarks) > 0.5 * max(width, height):
+                self._tracks.append(found)
+                return
+
+    def _search(self, rgb: np.ndarray, view: View, needed: float | None = None) -> bool:
+        """Track the new hands in a view. True if there were any."""
+        if self._full:
+            return False
+        if needed is None:
+            needed = _EVIDENCE_ZOOMED if view.width < 0.9 * rgb.shape[1] else _EVIDENCE_WHOLE
+        self.palm_searches += 1
+        before = len(self._tracks)
+        for score, region in self._palms.detect(rgb, view, _MIN_PALM):
+            # A weak detection on a tracked hand is that hand; a strong one may be its partner.
+            most_overlap = 0.45 if score > 0.6 else 0.1
+            if self._full or any(region.overlap(t.region) > most_overlap for t in self._tracks):
+                continue
+            if found := self._settle(rgb, region, score, needed, passes=2):
+                self._tracks.append(found)
+        return len(self._tracks) > before
+
+    def _settle(
+        self, rgb: np.ndarray, region: Region, palm: float, needed: float, passes: int
+    ) -> _Track | None:
+        """Re-centre on the landmarks, as tracking would: a true hand survives, most others fade."""
+        for _ in range(passes):
+            found = self._look(rgb, region)
+            if found is None or not self._is_new(found):
+                return None
+            region = found.region
+        if found and _log_odds(palm) + _log_odds(found.sighting.confidence) >= needed:
+            return found
+        return None
+
+    def _look(self, rgb: np.ndarray, region: Region) -> _Track | None:
+        sighting = self._landmarks.locate(rgb, region)
+        if sighting.confidence < KEEP_PRESENCE:
+            return None
+        after = Region.around_landmarks(sighting.landmarks)
+        return _Track(sighting, after) if after.side >= _MIN_REGION_PX else None
+
+    def _is_new(self, found: _Track) -> bool:
+        """Two hands may share a region, but not their landmarks."""
+        points = found.sighting.landmarks[:, :2]
+        for track in self._tracks:
+            apart = np.linalg.norm(points - track.sighting.landmarks[:, :2], axis=1).mean()
+            size = max(found.region.side, track.region.side)
+            same_side = abs(found.sighting.rightness - track.sighting.rightness) < 0.6
+            if apart < 0.12 * size or (same_side and found.region.overlap(track.region) > 0.4):
+                return False
+        return True
+
+
+def _log_odds(probability: float) -> float:
+    return math.log((probability + 1e-6) / (1 - probability + 1e-6))

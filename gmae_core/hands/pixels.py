@@ -1,0 +1,19 @@
+"""Cuts the networks' inputs out of a frame."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+# The networks have seen few grey hands, and find them far more often when toned like skin.
+_SKIN_TONE = np.diag([1.0, 0.8, 0.68]).astype(np.float32)
+
+
+def cut(rgb: np.ndarray, to_image: np.ndarray, size: tuple[int, int], border: int) -> np.ndarray:
+    """A [1, height, width, 3] patch. `to_image` maps the patch's pixels to the frame's."""
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    patch: np.ndarray = cv2.warpAffine(rgb, to_image, size, flags=flags, borderMode=border)
+    sample = patch[4::24, 4::24]
+    if cv2.norm(sample[..., 0], sample[..., 2], cv2.NORM_INF) < 4:
+        patch = cv2.transform(patch, _SKIN_TONE)
+    return patch[None]

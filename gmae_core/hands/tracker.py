@@ -1,0 +1,90 @@
+"""`HandTracker`: frames in, hands with stable ids out."""
+
+from __future__ import annotations
+
+import math
+from typing import Protocol
+
+import numpy as np
+
+from gmae_core.errors import InputError
+from gmae_core.hands.hand import Hand, Sighting
+from gmae_core.hands.identity import Identities
+from gmae_core.hands.onnx_finder import OnnxFinder
+from gmae_core.settings import Backend, Device, TrackerSettings
+
+TRACKER_VERSION = 1  # Raise it when landmarks change enough to matter to a trained model.
+_MAX_GAP_S = 2.0
+
+
+class Finder(Protocol):
+    @property
+    def device(self) -> str: ...
+
+    def reset(self) -> None: ...
+
+    def find(self, rgb: np.ndarray, interval_s: float) -> list[Sighting]: ...
+
+
+class HandTracker:
+    """Tracks hands through one stream of unmirrored RGB frames.
+
+    A frame that cannot follow the last one (another size, a stamp that is no later, or a long
+    pause) starts a new stream: it gets the full search, and its hands get new ids.
+    """
+
+    def __init__(
+        self, max_hands: int = 2, *, device: Device = "auto", backend: Backend = "onnx"
+    ) -> None:
+        settings = TrackerSettings.parse(
+            {"max_hands": max_hands, "device": device, "backend": backend}
+        )
+        self.finder: Finder
+        if settings.backend == "mediapipe":
+            from gmae_core.hands.mediapipe_finder import MediapipeFinder
+
+            self.finder = MediapipeFinder(settings)
+        else:
+            self.finder = OnnxFinder(settings)
+        self.stream = 0  # counts the streams started
+        self._identities = Identities()
+        self._shape: tuple[int, ...] = ()
+        self._stamp_s = 0.0
+
+    @property
+    def device(self) -> str:
+        """The device that really runs the networks."""
+        return self.finder.device
+
+    def reset(self) -> None:
+        """Make the next frame start a new stream."""
+        self._shape = ()
+
+    def process(self, rgb: np.ndarray, stamp_seconds: float) -> list[Hand]:
+        """The hands in a [height, width, 3] uint8 frame."""
+        _check(rgb, stamp_seconds)
+        interval_s = stamp_seconds - self._stamp_s
+        if rgb.shape != self._shape or not 0 < interval_s <= _MAX_GAP_S:
+            self.finder.reset()
+            self._identities.reset()
+            self.stream += 1
+            interval_s = 0.0
+        self._shape, self._stamp_s = rgb.shape, stamp_seconds
+        sightings = self.finder.find(np.ascontiguousarray(rgb), interval_s)
+        return self._identities.assign(sightings, stamp_seconds)
+
+    def process_still(self, rgb: np.ndarray) -> list[Hand]:
+        """The hands in a photo that has nothing to do with earlier frames."""
+        self.reset()
+        return self.process(rgb, 0.0)
+
+
+def _check(rgb: np.ndarray, stamp_s: float) -> None:
+    if not isinstance(rgb, np.ndarray):
+        raise InputError(f"A frame must be a NumPy array, not {type(rgb).__name__}.")
+    if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+        raise InputError(
+            f"A frame must be uint8 RGB of shape (height, width, 3), not {rgb.dtype} {rgb.shape}."
+        )
+    if not math.isfinite(stamp_s):
+        raise InputError(f"A frame's stamp must be a finite number of seconds, not {stamp_s}.")
