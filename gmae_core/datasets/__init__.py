@@ -1,0 +1,1 @@
+"""Manifests, public data set layouts and the cache of tracked clips."""

@@ -1,0 +1,41 @@
+"""One labelled photo or clip."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from gmae_core.errors import InputError
+from gmae_core.frames.frame import Frame
+from gmae_core.frames.media import IMAGE_SUFFIXES, find_files, read_image
+from gmae_core.frames.sources import read_source
+
+
+@dataclass(frozen=True)
+class Sample:
+    path: Path
+    label: str
+    person: str = ""
+    split: str = ""  # train, val, test, any other name, or empty
+    frame_rate: float = 0.0  # set where `path` is a folder of one video's numbered frames
+    frame_range: tuple[int, int] | None = None  # of such a folder: first, and one past the last
+
+    @property
+    def is_photo(self) -> bool:
+        return self.path.suffix.lower() in IMAGE_SUFFIXES
+
+    @property
+    def trainable(self) -> bool:
+        """A split of any other name is held out, so that a misspelt `test` cannot leak."""
+        return self.split in ("", "train")
+
+    def frames(self) -> Iterator[Frame]:
+        if not self.frame_rate:
+            yield from read_source(self.path)
+            return
+        files = find_files(self.path, IMAGE_SUFFIXES)[slice(*self.frame_range or (None,))]
+        if not files:
+            raise InputError(f"{self.path} holds no frames.")
+        for index, file in enumerate(files):
+            yield Frame(read_image(file), index / self.frame_rate, str(self.path))

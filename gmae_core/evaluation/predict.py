@@ -1,0 +1,79 @@
+"""Runs a model over labelled samples, from their pixels."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gmae_core.control.events import Reading
+from gmae_core.datasets.clips import cache_clips, load_clip
+from gmae_core.datasets.poses import read_poses
+from gmae_core.datasets.public import HAGRID_NAMES
+from gmae_core.datasets.sample import Sample
+from gmae_core.handshape.model import HandshapeModel
+from gmae_core.labels import NONE, canonical
+from gmae_core.motion.clip import Clip
+from gmae_core.motion.model import MotionModel
+from gmae_core.motion.stage import MotionStage
+from gmae_core.progress import progress
+
+NO_HAND, UNREADABLE = Reading("(no hand)", 0.0), Reading("(unreadable)", 0.0)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    path: str
+    label: str
+    predicted: str
+    confidence: float
+    split: str
+
+
+def predict(model: HandshapeModel | MotionModel, samples: Sequence[Sample]) -> list[Prediction]:
+    if isinstance(model, HandshapeModel):
+        readings = [_handshape(model, poses) for poses in read_poses(samples)]
+    else:
+        files = progress(cache_clips(samples, model.spec), "Classifying")
+        readings = [_motion(model, load_clip(file)) if file else UNREADABLE for file in files]
+    return [
+        Prediction(
+            str(sample.path), _in_vocabulary(sample.label, model.labels), *reading, sample.split
+        )
+        for sample, reading in zip(samples, readings, strict=True)
+    ]
+
+
+def _in_vocabulary(label: str, known: tuple[str, ...]) -> str:
+    """The model's own name for a label, if it has one."""
+    spellings = {name.casefold(): name for name in known}
+    options = (label, canonical(label), HAGRID_NAMES.get(label, label))
+    return next((spellings[o.casefold()] for o in options if o.casefold() in spellings), label)
+
+
+def _handshape(model: HandshapeModel, poses: np.ndarray | None) -> Reading:
+    """The gesture that the sample shows most of. An idle hand beside it does not count."""
+    if poses is None or not len(poses):
+        return UNREADABLE if poses is None else NO_HAND
+    readings = [model.classify(pose) for pose in poses]
+    shown = [reading for reading in readings if reading.label != NONE] or readings
+    votes = Counter(reading.label for reading in shown)
+    return max(shown, key=lambda reading: (votes[reading.label], reading.confidence))
+
+
+def _motion(model: MotionModel, clip: Clip) -> Reading:
+    if model.spec.whole_clips:
+        return model.classify_clip(clip)
+    stage = MotionStage(model)
+    # The last frame is held for a moment, in case the clip is cut where the motion ends.
+    held = np.full(3, len(clip.stamps_s) - 1)
+    padded = clip.take(np.concatenate([np.arange(len(clip.stamps_s)), held]))
+    padded.stamps_s[-len(held) :] += model.spec.step_s * np.arange(1, len(held) + 1)
+    events = []
+    for index, stamp_s in enumerate(padded.stamps_s):
+        if stage.wants(stamp_s):
+            events += stage.advance(padded.take(np.array([index])))
+    best = max(events, key=lambda event: event.confidence, default=None)
+    return Reading(best.label, best.confidence) if best else Reading(NONE, 1.0)

@@ -1,0 +1,69 @@
+"""Scores predictions: accuracy, per-class figures, the confusion matrix and the worst errors."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gmae_core.evaluation.predict import Prediction
+from gmae_core.extras import needs_extra
+
+with needs_extra("evaluate"):
+    from matplotlib.figure import Figure
+    from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
+
+_WORST = 10
+_MOST_NAMED = 60  # classes; beyond this the picture has no room for names or counts
+
+
+def summarize(predictions: Sequence[Prediction]) -> dict[str, Any]:
+    true, predicted = [p.label for p in predictions], [p.predicted for p in predictions]
+    classes = sorted(set(true))
+    names = classes + sorted(set(predicted) - set(true))
+    scores = precision_recall_fscore_support(true, predicted, labels=classes, zero_division=0)
+    errors = [p for p in predictions if p.label != p.predicted]
+    splits = sorted({p.split for p in predictions} - {""})
+    return {
+        "samples": len(predictions),
+        "accuracy": _accuracy(predictions),
+        "accuracy_by_split": {
+            s: _accuracy([p for p in predictions if p.split == s]) for s in splits
+        },
+        "macro_f1": float(scores[2].mean()),
+        "classes": {
+            name: dict(zip(("precision", "recall", "f1"), row, strict=False), samples=int(row[3]))
+            for name, row in zip(classes, np.transpose(scores).tolist(), strict=True)
+        },
+        "confusion": {
+            "labels": names,
+            "counts": confusion_matrix(true, predicted, labels=names).tolist(),
+        },
+        "worst_errors": [asdict(p) for p in sorted(errors, key=lambda p: -p.confidence)[:_WORST]],
+        "predictions": [asdict(p) for p in predictions],
+    }
+
+
+def draw_confusion(summary: dict[str, Any], path: Path) -> None:
+    names = summary["confusion"]["labels"]
+    counts = np.array(summary["confusion"]["counts"])[: len(summary["classes"])]
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    inches = 3 + 0.38 * min(len(names), _MOST_NAMED)
+    figure = Figure((inches, inches), layout="constrained")
+    axes = figure.subplots()
+    axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
+    axes.set(xlabel="predicted", ylabel="true", title=f"Accuracy {summary['accuracy']:.1%}")
+    if len(names) <= _MOST_NAMED:
+        axes.set_xticks(range(len(names)), names, rotation=90, parse_math=False)
+        axes.set_yticks(range(len(counts)), names[: len(counts)], parse_math=False)
+        for row, column in np.argwhere(counts):
+            colour = "white" if shares[row, column] > 0.5 else "black"
+            axes.text(column, row, counts[row, column], ha="center", va="center", color=colour)
+    figure.savefig(path, dpi=110)
+
+
+def _accuracy(predictions: Sequence[Prediction]) -> float:
+    return sum(p.label == p.predicted for p in predictions) / len(predictions)

@@ -1,0 +1,1 @@
+"""Static gestures at run time."""

@@ -1,0 +1,28 @@
+"""A handshape model folder on ONNX Runtime."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from gmae_core.control.events import Reading
+from gmae_core.labels import NONE
+from gmae_core.runtime.model_folder import ModelFolder
+from gmae_core.settings import Device
+
+
+class HandshapeModel:
+    def __init__(self, path: str | Path = "", device: Device = "auto") -> None:
+        self.folder = ModelFolder.open(path, "handshape")
+        self.labels = self.folder.card.labels
+        self.network = self.folder.classifier(device)
+
+    def classify(self, pose: np.ndarray) -> Reading:
+        """`pose` is `pose_of` a hand. A shape that is not sure enough, or not finite, is `none`."""
+        scores = self.network.run(pose[None])[0][0]
+        best = int(scores.argmax())
+        confidence = float(np.nan_to_num(scores[best]))
+        if self.labels[best] == NONE or confidence >= self.folder.card.threshold:
+            return Reading(self.labels[best], confidence)
+        return Reading(NONE, 1 - confidence)

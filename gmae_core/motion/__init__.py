@@ -1,0 +1,1 @@
+"""G-MAE at run time: the clip window and its classifier."""
