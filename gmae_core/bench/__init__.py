@@ -1,0 +1,1 @@
+"""`gmae bench` and the peers it measures against."""

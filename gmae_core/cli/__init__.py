@@ -1,0 +1,1 @@
+"""The `gmae` command: argument parsing and printing only."""

@@ -1,0 +1,35 @@
+"""Gathers the commands. Each imports its own heavy libraries, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import logging
+import os
+import sys
+
+import typer
+
+from gmae_core.cli import bench, evaluate, models, recognize, train
+from gmae_core.errors import GmaeError
+
+app = typer.Typer(
+    help="Command a robot by hand gesture.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for _panel, _commands in {
+    "Recognise": (recognize.recognize, models.models, bench.bench),
+    "Train": (train.pretrain, train.finetune, evaluate.evaluate, train.export, train.rebuild),
+}.items():
+    for _command in _commands:
+        app.command(rich_help_panel=_panel)(_command)
+
+
+def run() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("gmae_core").setLevel(logging.INFO)
+    try:
+        app(prog_name="gmae")
+    except (GmaeError, OSError) as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,55 @@
+"""`gmae evaluate`."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from gmae_core.cli.options import DataArgument, DeviceOption, JsonOption
+from gmae_core.errors import InputError
+
+
+def evaluate(
+    model: Annotated[Path, Argument(help="A model folder; or handshape or motion for ours.")],
+    data: DataArgument,
+    split: Annotated[str, Option(help="Only the manifest's rows of this split.")] = "",
+    skip: Annotated[list[str] | None, Option(help="A label to leave unscored.")] = None,
+    confusion: Annotated[Path | None, Option(help="Save the confusion matrix as a PNG.")] = None,
+    as_json: JsonOption = False,
+    device: DeviceOption = "auto",
+) -> None:
+    """Score a model on labelled photos or clips, from their pixels."""
+    from gmae_core.datasets.layouts import read_dataset
+    from gmae_core.evaluation.predict import predict
+    from gmae_core.evaluation.report import draw_confusion, summarize
+    from gmae_core.recognizer import open_classifier
+
+    if confusion and confusion.suffix.lower() != ".png":
+        raise InputError(f"--confusion must name a .png file, not {confusion}.")
+    samples = [s for s in read_dataset(data) if s.label not in (skip or [])]
+    samples = [s for s in samples if split.casefold() in ("", s.split)]
+    if not samples:
+        raise InputError(f"{data} has no samples in split '{split}'.")
+    summary = summarize(predict(open_classifier(model, device), samples))
+    if as_json:
+        print(json.dumps(summary))
+    else:
+        _print_summary(summary)
+    if confusion:
+        draw_confusion(summary, confusion)
+
+
+def _print_summary(summary: dict[str, Any]) -> None:
+    from gmae_core.cli.tables import print_table
+
+    print_table([{"label": label} | scores for label, scores in summary["classes"].items()])
+    if summary["worst_errors"]:
+        print("Most confident errors:")
+    for error in summary["worst_errors"]:
+        print("  {path}: {label} read as {predicted} ({confidence:.2f})".format(**error))
+    for split, accuracy in summary["accuracy_by_split"].items():
+        print(f"Accuracy on {split}: {accuracy:.2%}")
+    print(f"Accuracy: {summary['accuracy']:.2%} of {summary['samples']} samples")

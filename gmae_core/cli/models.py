@@ -1,0 +1,31 @@
+"""`gmae models`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from gmae_core.cli.options import DeviceOption
+
+
+def models(
+    folders: Annotated[list[Path] | None, Argument(help="Your own models, to prepare too.")] = None,
+    wheel: Annotated[
+        Path | None, Option(help="A copy of the mediapipe 0.10.21 wheel, for an offline robot.")
+    ] = None,
+    device: DeviceOption = "auto",
+) -> None:
+    """Fetch, convert and check the models ahead of time, and say where each one runs."""
+    from gmae_core.files import cache_dir
+    from gmae_core.hands.store import install_wheel
+    from gmae_core.hands.tracker import HandTracker
+    from gmae_core.recognizer import open_classifier
+
+    if wheel:
+        install_wheel(wheel)
+    print(f"hand networks: on {HandTracker(device=device).device}, cached in {cache_dir('hands')}")
+    for folder in ("handshape", "motion", *(folders or [])):
+        model = open_classifier(folder, device)
+        print(f"{folder}: on {model.network.device}, knows {', '.join(model.labels)}")

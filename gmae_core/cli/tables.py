@@ -1,0 +1,18 @@
+"""Prints rows as a table."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+
+
+def print_table(rows: list[dict[str, Any]], title: str = "") -> None:
+    columns = list(dict.fromkeys(name for row in rows for name in row))
+    table = Table(*columns, title=title or None, title_justify="left", box=box.MARKDOWN)
+    for row in rows:
+        cells = (row.get(name, "") for name in columns)
+        table.add_row(*(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells))
+    Console(markup=False, emoji=False, width=160).print(table)

@@ -1,0 +1,91 @@
+"""`gmae pretrain`, `finetune`, `export` and `rebuild`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from gmae_core.cli.options import DataArgument, OutOption
+from gmae_core.errors import InputError
+from gmae_core.extras import needs_extra
+
+Config = Annotated[Path | None, Option(help="A YAML file of settings, such as config/paper.yaml.")]
+Preset = Annotated[Literal["tiny", "small", "base"] | None, Option(help="Default: tiny.")]
+Encoder = Annotated[str | None, Option(help="A folder to start from, or none. Default: ours.")]
+Epochs = Annotated[int | None, Option(help="Passes over the data.")]
+Seed = Annotated[int | None, Option(help="Default: 0.")]
+Overrides = Annotated[
+    list[str] | None, Option("--set", help="name=value, for any setting in docs/training.md.")
+]
+
+
+def pretrain(
+    data: Annotated[Path, Argument(help="A video or bag, or a folder of them. No labels needed.")],
+    out: OutOption,
+    config: Config = None,
+    preset: Preset = None,
+    encoder: Encoder = None,
+    epochs: Epochs = None,
+    seed: Seed = None,
+    overrides: Overrides = None,
+) -> None:
+    """Pre-train a G-MAE encoder on unlabelled video. Repeat the command to resume it."""
+    values = _values(overrides, preset=preset, encoder=encoder, epochs=epochs, seed=seed)
+    with needs_extra("train"):
+        from gmae_core.training.gmae.pretrain import pretrain
+        from gmae_core.training.gmae.recipe import load_recipe
+
+    pretrain(data, out, load_recipe(config, "pretrain", values))
+
+
+def finetune(
+    data: DataArgument,
+    out: OutOption,
+    config: Config = None,
+    preset: Preset = None,
+    encoder: Encoder = None,
+    epochs: Epochs = None,
+    seed: Seed = None,
+    overrides: Overrides = None,
+) -> None:
+    """Train a motion model on labelled clips. Repeat the command to resume it."""
+    values = _values(overrides, preset=preset, encoder=encoder, epochs=epochs, seed=seed)
+    with needs_extra("train"):
+        from gmae_core.training.gmae.finetune import finetune
+        from gmae_core.training.gmae.recipe import load_recipe
+
+    accuracy = finetune(data, out, load_recipe(config, "finetune", values))
+    if accuracy is not None:
+        print(f"Validation accuracy: {accuracy:.2%}")
+
+
+def export(
+    model: Annotated[Path, Argument(help="A handshape or motion model folder.")],
+    out: Annotated[Path | None, Option(help="Where to write it. Default: in place.")] = None,
+) -> None:
+    """Write a model's ONNX graphs again from its weights, and check them against torch."""
+    with needs_extra("train"):
+        from gmae_core.training.reexport import reexport
+
+    print(f"ONNX matches torch: the largest difference is {reexport(model, out):.1e}.")
+
+
+def rebuild(
+    part: Literal["ranges", "handshape", "encoder", "motion"],
+    data: Annotated[Path, Argument(help="The folder of public data sets: see docs/models.md.")],
+    out: OutOption,
+) -> None:
+    """Train one of the shipped models again."""
+    with needs_extra("train"):
+        from gmae_core.training.shipped.parts import PARTS
+
+    PARTS[part](data, out)
+
+
+def _values(overrides: list[str] | None, **options: Any) -> dict[str, Any]:
+    if wrong := [pair for pair in overrides or [] if "=" not in pair]:
+        raise InputError(f"--set takes name=value, not '{wrong[0]}'.")
+    pairs = dict(pair.split("=", 1) for pair in overrides or [])
+    return pairs | {name: value for name, value in options.items() if value is not None}

@@ -1,0 +1,1 @@
+"""Networks, training loops and export. The only package that imports torch."""

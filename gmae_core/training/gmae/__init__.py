@@ -1,0 +1,1 @@
+"""G-MAE: the GMST encoder, its masked pre-training, and fine-tuning."""

@@ -1,0 +1,1 @@
+"""The hand embedding, its pre-training, and teaching handshapes on top of it."""

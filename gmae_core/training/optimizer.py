@@ -1,0 +1,23 @@
+"""AdamW under a cosine schedule with a warm-up, for every network."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import nn
+
+_WARM_UP_SHARE = 0.05
+
+
+def make_optimizer(model: nn.Module, rate: float, weight_decay: float) -> torch.optim.AdamW:
+    weights = [p for p in model.parameters() if p.ndim > 1]
+    others = [p for p in model.parameters() if p.ndim <= 1]
+    groups = [{"params": weights}, {"params": others, "weight_decay": 0.0}]
+    return torch.optim.AdamW(groups, rate, (0.9, 0.98), weight_decay=weight_decay, fused=True)
+
+
+def set_learning_rate(optimizer: torch.optim.Optimizer, peak: float, step: int, steps: int) -> None:
+    warm = min(1.0, (step + 1) / (_WARM_UP_SHARE * steps))
+    for group in optimizer.param_groups:
+        group["lr"] = peak * warm * (1 + math.cos(math.pi * step / steps)) / 2

@@ -1,0 +1,1 @@
+"""Rebuilds the models in `gmae_core/weights`."""

@@ -1,0 +1,103 @@
+"""The shipped motion model's material: simulated takes, real hands set in motion, real signing."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from gmae_core import sim
+from gmae_core.datasets.cache import save_arrays
+from gmae_core.datasets.layouts import read_dataset
+from gmae_core.datasets.poses import read_poses
+from gmae_core.datasets.public import HAGRID_NAMES
+from gmae_core.files import cache_dir
+from gmae_core.frames.media import read_image
+from gmae_core.hands.hand import palm_centre, palm_length
+from gmae_core.labels import MOTIONS, NONE
+from gmae_core.motion.clip import Clip, ClipSpec
+from gmae_core.progress import progress
+from gmae_core.sim.motion_clips import HandPhoto, landmarks_only, simulate_clip
+from gmae_core.sim.take import Mark
+from gmae_core.training.gmae.batches import Example
+
+_NONE_INDEX = MOTIONS.index(NONE)
+_DRAWN = (*MOTIONS, NONE, NONE, NONE)
+_PHOTO_SHARE = 0.4
+_OPEN = ("open_palm", "four")
+_SIGNING_FPS = 25  # assumed: the recordings carry no times
+
+
+def hand_photos(crops: Path) -> list[HandPhoto]:
+    samples = [s for s in read_dataset(crops) if s.label not in ("no_gesture", "dislike")][::4]
+    return [
+        HandPhoto(read_image(s.path), poses[0, 0], HAGRID_NAMES.get(s.label, s.label) in _OPEN)
+        for s, poses in zip(samples, read_poses(samples, max_hands=1), strict=True)
+        if poses is not None and len(poses)
+    ]
+
+
+def simulated(
+    spec: ClipSpec, count: int, seed: int, photos: list[HandPhoto] | None
+) -> list[Example]:
+    """Windows of `count` takes. They are filmed if there are photos to mix in."""
+    source = b"".join(path.read_bytes() for path in sorted(Path(sim.__file__).parent.glob("*.py")))
+    key = hashlib.sha256(source + repr((spec, seed, bool(photos))).encode()).hexdigest()[:16]
+    folder, examples = cache_dir("simulated", key), list[Example]()
+    open_photos = [photo for photo in photos or [] if photo.is_open]
+    for index in progress(range(count), "Simulating"):
+        file, label = folder / f"{index}.safetensors", _DRAWN[index % len(_DRAWN)]
+        rng, photo = np.random.default_rng((seed, index)), None
+        if photos and label != "beckon" and rng.random() < _PHOTO_SHARE:
+            choices = photos if label == NONE or label.startswith("circle") else open_photos
+            photo = choices[rng.integers(len(choices))]
+        cached = file.exists()  # Then only the marks are needed, and they come cheaply.
+        clip, marks = simulate_clip(rng, label, spec, bool(photos) and not cached, photo)
+        if not cached:
+            save_arrays(clip.arrays(), file)
+        examples += _windows(file, clip, marks, filmed=bool(photos))
+    return examples
+
+
+def signing(sequences: Path, total_weight: float) -> list[Example]:
+    """Real sign language, as landmarks: vigorous movement that commands nothing."""
+    with np.load(sequences) as data:
+        takes = np.split(data["landmarks"].astype(np.float32), data["offsets"][1:-1])
+    folder, examples = cache_dir("signing"), []
+    for index, points in enumerate(takes):
+        points = points * (640, 480, 640)
+        points[~(palm_length(points) > 10)] = np.nan  # Some rows are all zeros.
+        _keep_hands_in_their_slots(points)
+        stamps_s = np.arange(len(points)) / _SIGNING_FPS
+        file = folder / f"{index}.safetensors"
+        save_arrays(landmarks_only(stamps_s, points).arrays(), file)
+        ends_s = (0.3, stamps_s[-1] + 0.2)
+        examples.append(Example(file, _NONE_INDEX, ends_s, False, total_weight / len(takes)))
+    return examples
+
+
+def _keep_hands_in_their_slots(points: np.ndarray) -> None:
+    """The recordings list hands in no fixed order."""
+    last = np.full((2, 3), np.nan)
+    for frame in points:
+        gaps = np.linalg.norm(palm_centre(frame)[:, None] - last, axis=-1)
+        gaps = np.nan_to_num(gaps, nan=150)
+        if np.trace(gaps[::-1]) < np.trace(gaps):
+            frame[:] = frame[::-1].copy()
+        last = np.where(np.isnan(palm_centre(frame)), last, palm_centre(frame))
+
+
+def _windows(file: Path, clip: Clip, marks: list[Mark], filmed: bool) -> Iterator[Example]:
+    first_s, last_s = clip.stamps_s[[0, -1]].tolist()
+    edges = [first_s + 0.5, *(s for mark in marks for s in mark.unsure_s), last_s]
+    quiet = list(zip(edges[::2], edges[1::2], strict=True))
+    for mark in marks:
+        yield Example(file, MOTIONS.index(mark.label), mark.sure_s, filmed)
+        # Just before a motion is complete is where false events come from, so weigh it extra.
+        yield Example(file, _NONE_INDEX, (mark.unsure_s[0] - 0.3, mark.unsure_s[0]), filmed, 0.15)
+    for start_s, end_s in quiet:
+        if end_s > start_s:
+            weight = (end_s - start_s) * (0.2 if marks else 0.35)
+            yield Example(file, _NONE_INDEX, (start_s, end_s), filmed, weight)

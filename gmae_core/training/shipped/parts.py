@@ -1,0 +1,28 @@
+"""What `gmae rebuild` can rebuild. Each takes the data folder and where to write."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from gmae_core.hands.landmarks import landmark_crop
+from gmae_core.hands.region import Region
+from gmae_core.training.calibrate import calibrate
+from gmae_core.training.shipped.handshape import build_handshapes
+from gmae_core.training.shipped.motion import build_encoder, build_motion
+from gmae_core.training.shipped.motion_data import hand_photos
+
+
+def build_ranges(data: Path, out: Path) -> None:
+    photos = hand_photos(data / "hagrid_crops")[::8]
+    crops = [landmark_crop(p.rgb, Region.around_landmarks(p.landmarks)) for p in photos]
+    out.write_text(json.dumps(calibrate(crops)))
+
+
+PARTS: dict[str, Callable[[Path, Path], object]] = {
+    "ranges": build_ranges,
+    "handshape": build_handshapes,
+    "encoder": build_encoder,
+    "motion": build_motion,
+}
