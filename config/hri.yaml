@@ -1,0 +1,98 @@
+# Every parameter, at its default. Copy what you want to change into your own file, and
+# give that as params_file:=. Launch arguments override both.
+
+/**/camera_node:
+  ros__parameters:
+    # Configure and activate without being asked.
+    autostart: true
+    # To publish on.
+    image_topic: "/camera/image_raw"
+    # sim, a webcam index, a video or a bag.
+    source: ""
+    # The topic to play, if a bag has several.
+    bag_topic: ""
+    # Start a video or bag again when it ends.
+    loop: true
+    # Of a webcam's images.
+    frame_id: "camera"
+    # A recording starts once it has this many subscribers. (at least 0)
+    wait_for_subscribers: 2
+
+/**/landmark_node:
+  ros__parameters:
+    # Configure and activate without being asked.
+    autostart: true
+    # Image or CompressedImage topic.
+    image_topic: "/camera/image_raw"
+    # The camera's picture is mirrored; undo that.
+    mirror: false
+    # auto tries tensorrt, then cuda, then cpu; or name one. (auto | tensorrt | cuda | cpu)
+    device: "auto"
+    # Most hands tracked at once. (at least 1, at most 8)
+    max_hands: 2
+    # onnx is our tracker; mediapipe needs the mediapipe extra. (onnx | mediapipe)
+    backend: "onnx"
+
+/**/handshape_node:
+  ros__parameters:
+    # Configure and activate without being asked.
+    autostart: true
+    # auto tries tensorrt, then cuda, then cpu; or name one. (auto | tensorrt | cuda | cpu)
+    device: "auto"
+    # Model folder. Empty selects the shipped model.
+    model: ""
+
+/**/gmae_node:
+  ros__parameters:
+    # Configure and activate without being asked.
+    autostart: true
+    # Image or CompressedImage topic.
+    image_topic: "/camera/image_raw"
+    # The camera's picture is mirrored; undo that.
+    mirror: false
+    # auto tries tensorrt, then cuda, then cpu; or name one. (auto | tensorrt | cuda | cpu)
+    device: "auto"
+    # Model folder. Empty selects the shipped model.
+    model: ""
+
+/**/command_node:
+  ros__parameters:
+    # Configure and activate without being asked.
+    autostart: true
+    # Let a simulated, video or bag source drive the robot.
+    allow_playback: false
+    # robot: the camera rides on the robot and faces the operator. fixed: the robot turns to its
+    # own left for point_left. (robot | fixed)
+    camera_mount: "robot"
+    # Speed for thumb_up and thumb_down. (above 0, at most 2)
+    linear_speed_mps: 0.2
+    # Turn rate for point_left and point_right. (above 0, at most 3)
+    angular_speed_radps: 0.5
+    # Limit when speeding up. Stopping is never ramped. (above 0, at most 5)
+    linear_acceleration_mps2: 0.5
+    # Limit when starting to turn. (above 0, at most 10)
+    angular_acceleration_radps2: 1.5
+    # How long victory must be held to arm. (at least 0.3, at most 10)
+    arm_hold_s: 1.0
+    # Disarm after this long without a command. (at least 1, at most 600)
+    idle_timeout_s: 30.0
+    # Stop and disarm when hands or gestures are this stale. The zero goes out on the next 50 ms
+    # tick. (at least 0.05, at most 1)
+    input_timeout_s: 0.18
+    # Frames stamped further than this from now cannot arm or drive. (at least 0.05, at most 5)
+    max_frame_age_s: 0.5
+    # To publish on.
+    cmd_vel_topic: "cmd_vel"
+    # auto sends the type that the subscriber takes. (auto | twist | twist_stamped)
+    cmd_vel_type: "auto"
+    # The frame_id of a TwistStamped.
+    base_frame: "base_link"
+
+/**/overlay_node:
+  ros__parameters:
+    # Configure and activate without being asked.
+    autostart: true
+    # Image or CompressedImage topic.
+    image_topic: "/camera/image_raw"
+    # The camera's picture is mirrored; undo that.
+    mirror: false

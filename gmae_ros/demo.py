@@ -1,0 +1,142 @@
+"""`gmae demo`: the real nodes over DDS, with a simulated robot on `cmd_vel`."""
+
+from __future__ import annotations
+
+import os
+import textwrap
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import cv2
+import numpy as np
+import rclpy
+from geometry_msgs.msg import Twist
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import Image
+
+from gmae_core.control.drive import Velocity
+from gmae_core.drawing import ACCENT, WARNING, draw_text
+from gmae_core.extras import needs_extra
+from gmae_core.frames.ros_image import decode
+from gmae_core.frames.video_writer import video_writer
+from gmae_core.sim.robot import SimulatedRobot
+from gmae_ros import convert
+from gmae_ros.graph import describe_graph
+from gmae_ros.msg import CommandState, Gesture, HandArray
+from gmae_ros.processes import running
+
+_HEIGHT_PX = 480
+Screen = Callable[[np.ndarray, float], None]
+
+
+def run_demo(arguments: dict[str, str], headless: bool, seconds: float, video: Path | None) -> None:
+    """`seconds` counts from the first tracked frame; 0 runs until interrupted."""
+    keep_to_localhost()
+    namespace = f"gmae_demo_{os.getpid()}"
+    fixed = {"namespace": namespace, "image_topic": "camera/image_raw", "camera_mount": "fixed"}
+    specs = describe_graph(arguments | fixed | {"allow_playback": "true"})
+    with ExitStack() as stack:
+        screens = [stack.enter_context(video_writer(video))] if video else []
+        rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
+        stack.callback(rclpy.shutdown)
+        # Made first, so that the nodes find it at once and it misses nothing.
+        viewer, executor = (
+            _Viewer(namespace, screens, bool(video) or not headless),
+            SingleThreadedExecutor(),
+        )
+        stack.callback(viewer.destroy_node)
+        executor.add_node(viewer)
+        graph = stack.enter_context(running(specs))
+        if not headless:
+            screens.append(stack.enter_context(_window(graph.stopping.set)))
+        while not graph.stopping.is_set() and not 0 < seconds < viewer.elapsed_s:
+            graph.supervise()
+            executor.spin_once(timeout_sec=0.1)
+    robot = viewer.robot
+    print(f"The robot drove {robot.driven_m:.2f} m and turned {robot.heading_rad:+.2f} rad.")
+
+
+def keep_to_localhost() -> None:
+    """For this process, and those it starts."""
+    os.environ.pop("ROS_STATIC_PEERS", None)
+    os.environ.pop("ROS_DISCOVERY_SERVER", None)
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+
+
+class _Viewer(Node):
+    def __init__(self, namespace: str, screens: list[Screen], watching: bool) -> None:
+        super().__init__("demo", namespace=namespace)
+        self.robot, self._screens = SimulatedRobot(), screens
+        self._state = CommandState()
+        self._started_s: float | None = None
+        self.create_subscription(Twist, "cmd_vel", self._on_velocity, 10)
+        self.create_subscription(Gesture, convert.GESTURES, self._on_gesture, 50)
+        self.create_subscription(CommandState, convert.STATE, self._on_state, 10)
+        self.create_subscription(HandArray, convert.HANDS, self._on_hands, 1)
+        if watching:
+            self.create_subscription(Image, convert.OVERLAY, self._on_overlay, 1)
+
+    @property
+    def elapsed_s(self) -> float:
+        return 0.0 if self._started_s is None else time.monotonic() - self._started_s
+
+    def _on_hands(self, _: HandArray) -> None:
+        self._started_s = self._started_s or time.monotonic()
+
+    def _on_velocity(self, twist: Twist) -> None:
+        self.robot.command(Velocity(twist.linear.x, twist.angular.z), time.monotonic())
+
+    def _on_gesture(self, gesture: Gesture) -> None:
+        if gesture.phase == Gesture.START:
+            self._say(gesture.label)
+
+    def _on_state(self, state: CommandState) -> None:
+        if state.armed != self._state.armed:
+            self._say("[armed]" if state.armed else f"[disarmed] {state.reason}")
+        self._state = state
+
+    def _say(self, text: str) -> None:
+        print(f"{self.elapsed_s:6.1f} s  {text}", flush=True)
+
+    def _on_overlay(self, image: Image) -> None:
+        camera = cv2.resize(decode(image), (image.width * _HEIGHT_PX // image.height, _HEIGHT_PX))
+        plan, state = self.robot.draw(_HEIGHT_PX), self._state
+        if state.armed:
+            draw_text(plan, f"ARMED  {state.gesture}", (12, 28), ACCENT)
+        else:
+            title = f"ARMING {state.arm_progress:.0%}" if state.arm_progress else "DISARMED"
+            for row, line in enumerate([title, *textwrap.wrap(state.reason, 42)]):
+                draw_text(plan, line, (12, 28 + 28 * row), WARNING)
+        for screen in self._screens:
+            screen(np.hstack([camera, plan]), convert.stamp_s(image.header))
+
+
+@contextmanager
+def _window(on_close: Callable[[], None]) -> Iterator[Screen]:
+    os.environ |= {"PYGAME_HIDE_SUPPORT_PROMPT": "1", "SDL_NO_SIGNAL_HANDLERS": "1"}
+    with needs_extra("demo"):
+        import pygame
+
+    def show(rgb: np.ndarray, _: float) -> None:
+        surface = pygame.display.get_surface() or pygame.display.set_mode(rgb.shape[1::-1])
+        surface.blit(pygame.image.frombuffer(rgb.data, rgb.shape[1::-1], "RGB"), (0, 0))
+        pygame.display.flip()
+        for event in pygame.event.get():
+            if event.type == pygame.QUIT or getattr(event, "key", 0) in (
+                pygame.K_ESCAPE,
+                pygame.K_q,
+            ):
+                on_close()
+
+    pygame.display.init()
+    pygame.display.set_caption("gmae demo")
+    try:
+        yield show
+    finally:
+        pygame.quit()

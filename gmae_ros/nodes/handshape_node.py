@@ -1,0 +1,29 @@
+"""`gmae/hands` → handshapes on `gmae/gestures`."""
+
+from __future__ import annotations
+
+from gmae_core.handshape.model import HandshapeModel
+from gmae_core.handshape.stage import HandshapeStage
+from gmae_ros import convert
+from gmae_ros.msg import HandArray
+from gmae_ros.nodes.classifier import ClassifierNode
+from gmae_ros.settings import HandshapeNodeSettings
+
+
+class HandshapeNode(ClassifierNode[HandshapeNodeSettings]):
+    def __init__(self) -> None:
+        super().__init__("handshape_node")
+
+    def configure(self) -> None:
+        self._stage = HandshapeStage(HandshapeModel(self.settings.model, self.settings.device))
+        self.announce(self._stage.model)
+
+    def activate(self) -> None:
+        super().activate()
+        self.subscribe(HandArray, convert.HANDS, self._on_hands, 5)
+
+    def _on_hands(self, message: HandArray) -> None:
+        hands = convert.hands_of(message)
+        events = self._stage.reset() if self.starts_stream(message) else []
+        events += self._stage.process(hands, convert.stamp_s(message.header))
+        self.send(events, message.header)

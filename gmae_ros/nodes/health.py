@@ -1,0 +1,61 @@
+"""A node's throttled complaints, and its line on `/diagnostics`."""
+
+from __future__ import annotations
+
+import logging
+import re
+import time
+from collections.abc import Callable
+
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rclpy.node import Node
+
+_REPEAT_S = 5.0
+_MOST_COMPLAINTS = 10  # different ones in that time
+
+
+class Health:
+    def __init__(self, node: Node) -> None:
+        self.facts: dict[str, Callable[[], object]] = {}
+        self._node = node
+        self._recent: dict[str, tuple[float, str]] = {}
+        self._publisher = node.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        node.create_timer(1.0, self._publish)
+
+    def complain(self, text: str) -> None:
+        """Logs each kind of complaint every few seconds at most."""
+        self._forget_old()
+        kind = re.sub(r"[\d.]+", "", text)
+        if kind not in self._recent and len(self._recent) < _MOST_COMPLAINTS:
+            self._recent[kind] = time.monotonic(), text
+            self._node.get_logger().warning(text)
+
+    def _forget_old(self) -> None:
+        oldest_s = time.monotonic() - _REPEAT_S
+        self._recent = {kind: said for kind, said in self._recent.items() if said[0] > oldest_s}
+
+    def _publish(self) -> None:
+        self._forget_old()
+        status = DiagnosticStatus(
+            name=self._node.get_fully_qualified_name(),
+            level=DiagnosticStatus.WARN if self._recent else DiagnosticStatus.OK,
+            message=" ".join(text for _, text in self._recent.values()) or "OK",
+            values=[KeyValue(key=name, value=str(fact())) for name, fact in self.facts.items()],
+        )
+        report = DiagnosticArray(status=[status])
+        report.header.stamp = self._node.get_clock().now().to_msg()
+        self._publisher.publish(report)
+
+
+class RosLogHandler(logging.Handler):
+    """Sends `gmae_core`'s log to the node's."""
+
+    def __init__(self, node: Node) -> None:
+        super().__init__()
+        self._logger = node.get_logger()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            self._logger.warning(record.getMessage())
+        else:
+            self._logger.info(record.getMessage())

@@ -1,0 +1,29 @@
+# A gesture event. "none" is never sent.
+
+string STATIC="static"    # a handshape
+string DYNAMIC="dynamic"  # a motion
+
+string START="start"
+string HOLD="hold"
+string END="end"
+
+# The header of the image that caused the event.
+std_msgs/Header header
+
+# Changes when the sending node restarts, or loads another model.
+string source
+
+string label
+
+# From 0 to 1. It is 0 in a HOLD that bridges a misread frame.
+float32 confidence
+
+# STATIC or DYNAMIC.
+string kind
+
+# A handshape sends START, then HOLD for each frame, then END.
+# A motion sends one START, when it is recognised.
+string phase
+
+# The Hand's id. 0 for a motion that was seen without a tracked hand.
+uint32 hand_id
