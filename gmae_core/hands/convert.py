@@ -59,7 +59,7 @@ class FloatWriter:
         self.image = graph.layers[0].inputs[0]
 
     def write_all(self) -> None:
-        pixels = self.add("Cast", "image", to=1)
+        pixels = self.add("Mul", self.add("Cast", "image", to=1), np.float32(1 / 255))
         self.add("Transpose", pixels, perm=[0, 3, 1, 2], out=self.image)
         for layer in self.graph.layers:
             self.write(layer)
@@ -98,7 +98,7 @@ class FloatWriter:
 
     def conv(self, layer: Layer, input_sign: int = 1, output_sign: int = 1) -> None:
         weights, bias, attributes = conv_parts(layer)
-        gain = input_sign * output_sign / (255 if layer.inputs[0] == self.image else 1)
+        gain = input_sign * output_sign
         out = "" if layer.relu6 else layer.output
         out = self.add(
             "Conv", layer.inputs[0], weights * gain, bias * output_sign, out=out, **attributes

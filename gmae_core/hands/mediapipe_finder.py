@@ -34,7 +34,7 @@ class MediapipeFinder:
             running_mode=vision.RunningMode.VIDEO,
             num_hands=settings.max_hands,
         )
-        self._clock_ms = 0
+        self._clock_s = 0.0
         self._start()
 
     def _start(self) -> None:
@@ -49,23 +49,31 @@ class MediapipeFinder:
             self._start()
 
     def find(self, rgb: np.ndarray, interval_s: float) -> list[Sighting]:
-        self._clock_ms += max(1, round(interval_s * 1000))
-        result = self.detect(rgb, self._clock_ms)
-        self._following = bool(result.hand_landmarks)
-        height, width = rgb.shape[:2]
-        to_pixels = np.array([width, height, width], np.float32)
-        return [
-            Sighting(
-                np.array([(p.x, p.y, p.z) for p in points], np.float32) * to_pixels,
-                np.array([(p.x, p.y, p.z) for p in world], np.float32),
-                side.score,  # MediaPipe does not give out its presence score.
-                side.score if side.category_name == "Right" else 1 - side.score,
-            )
-            for points, world, (side, *_) in zip(
-                result.hand_landmarks, result.hand_world_landmarks, result.handedness, strict=True
-            )
-        ]
+        self._clock_s += max(interval_s, 0.002)
+        sightings = sightings_of(self.detect(rgb, self._clock_s), rgb)
+        self._following = bool(sightings)
+        return sightings
 
-    def detect(self, rgb: np.ndarray, stamp_ms: int) -> vision.HandLandmarkerResult:
+    def find_in_still(self, rgb: np.ndarray) -> list[Sighting]:
+        return self.find(rgb, 0.0)
+
+    def detect(self, rgb: np.ndarray, stamp_s: float) -> vision.HandLandmarkerResult:
         """MediaPipe's own call and nothing more, which is what the benchmark times."""
-        return self._landmarker.detect_for_video(mp.Image(mp.ImageFormat.SRGB, rgb), stamp_ms)
+        image = mp.Image(mp.ImageFormat.SRGB, rgb)
+        return self._landmarker.detect_for_video(image, round(stamp_s * 1000))
+
+
+def sightings_of(result: vision.HandLandmarkerResult, rgb: np.ndarray) -> list[Sighting]:
+    height, width = rgb.shape[:2]
+    to_pixels = np.array([width, height, width], np.float32)
+    return [
+        Sighting(
+            np.array([(p.x, p.y, p.z) for p in points], np.float32) * to_pixels,
+            np.array([(p.x, p.y, p.z) for p in world], np.float32),
+            side.score,  # MediaPipe does not give out its presence score.
+            side.score if side.category_name == "Right" else 1 - side.score,
+        )
+        for points, world, (side, *_) in zip(
+            result.hand_landmarks, result.hand_world_landmarks, result.handedness, strict=True
+        )
+    ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from gmae_core.hands.hand import Sighting, hand_size
 from gmae_core.hands.landmarks import LandmarkModel
 from gmae_core.hands.palm import PalmDetector, View
+from gmae_core.hands.pixels import brightened, without_colour
 from gmae_core.hands.region import Region
 from gmae_core.hands.search import TILE_ZOOMS, SearchPlan, tiles, whole_view
 from gmae_core.settings import TrackerSettings
@@ -23,6 +25,13 @@ _CLOSE_UP_PALM = 0.75  # stands for the detector's score where the detector has 
 _SLOW_CAMERA_S = 0.15
 _RECOVERY_FRAMES = 4
 _MIN_REGION_PX = 8
+_UPRIGHT_BONUS = 0.6  # People raise the hand that they gesture with; false hands lie any way.
+_STILL_ROUNDS: tuple[tuple[tuple[float, ...], Callable[[np.ndarray], np.ndarray]], ...] = (
+    ((1.5, 2.3), np.asarray),
+    ((1.6, 2.6), without_colour),
+    ((1.4, 2.4), brightened),
+    ((4.0,), np.asarray),
+)
 
 
 @dataclass(frozen=True)
@@ -52,7 +61,7 @@ class OnnxFinder:
     def find(self, rgb: np.ndarray, interval_s: float) -> list[Sighting]:
         if self._plan is None:
             self._plan = SearchPlan(rgb)
-            self._search_everywhere(rgb)
+            self._search_first_frame(rgb)
         else:
             self._follow(rgb)
             self._recover(rgb)
@@ -71,7 +80,7 @@ class OnnxFinder:
         for track in previous:
             old, (dx, dy) = track.region, track.step
             ahead = old
-            if math.hypot(dx, dy) > 0.08 * old.side:  # A fast hand would leave its old region.
+            if math.hypot(dx, dy) > 0.13 * old.side:  # A fast hand would leave its old region.
                 ahead = replace(old, x=old.x + 0.7 * dx, y=old.y + 0.7 * dy)
             found = self._look(rgb, ahead)
             if found is None:
@@ -88,21 +97,28 @@ class OnnxFinder:
             if not self._search(rgb, view, _EVIDENCE_NEAR_LOST) and frames > 1:
                 self._lost.append((region, frames - 1))
 
-    def _search_everywhere(self, rgb: np.ndarray) -> None:
-        """For a still or a first frame: the whole view, zoomed out, zoomed in, then a close-up."""
+    def _search_first_frame(self, rgb: np.ndarray) -> None:
+        """Until there is a hand: the whole view, zoomed out, zoomed in, then as a close-up."""
         height, width = rgb.shape[:2]
-        self._search(rgb, whole_view(width, height))
-        if not self._tracks:
-            self._search(rgb, whole_view(width, height, 0.55))
-        if any(hand_size(t.sighting.landmarks) > 0.6 * max(width, height) for t in self._tracks):
-            return
-        for view in (*tiles(width, height, 1.5), *tiles(width, height, TILE_ZOOMS[0])):
-            self._search(rgb, view)
-        if not self._tracks:
-            self._try_close_up(rgb)
-        if not self._tracks:
-            for view in tiles(width, height, TILE_ZOOMS[1]):
+        zoomed = tiles(width, height, TILE_ZOOMS[0]) or tiles(width, height, 1.5)
+        for views in ([whole_view(width, height)], [whole_view(width, height, 0.55)], zoomed):
+            for view in views:
                 self._search(rgb, view)
+            if self._tracks:
+                return
+        self._try_close_up(rgb)
+
+    def find_in_still(self, rgb: np.ndarray) -> list[Sighting]:
+        """There is no next frame to try again in, so go on until a raised hand is found."""
+        self.find(rgb, 0.0)
+        height, width = rgb.shape[:2]
+        for zooms, retouch in _STILL_ROUNDS:
+            if self._full or any(_is_shown(track, rgb) for track in self._tracks):
+                break
+            image = retouch(rgb)
+            for view in (view for zoom in zooms for view in tiles(width, height, zoom)):
+                self._search(image, view)
+        return [track.sighting for track in self._tracks]
 
     def _try_close_up(self, rgb: np.ndarray) -> None:
         """The detector misses hands that fill the image, so ask the landmark network itself."""
@@ -140,9 +156,9 @@ class OnnxFinder:
             if found is None or not self._is_new(found):
                 return None
             region = found.region
-        if found and _log_odds(palm) + _log_odds(found.sighting.confidence) >= needed:
-            return found
-        return None
+        assert found
+        evidence = _log_odds(palm) + _log_odds(found.sighting.confidence)
+        return found if evidence + _UPRIGHT_BONUS * _is_upright(found) >= needed else None
 
     def _look(self, rgb: np.ndarray, region: Region) -> _Track | None:
         sighting = self._landmarks.locate(rgb, region)
@@ -165,3 +181,12 @@ class OnnxFinder:
 
 def _log_odds(probability: float) -> float:
     return math.log((probability + 1e-6) / (1 - probability + 1e-6))
+
+
+def _is_upright(track: _Track) -> bool:
+    return abs(track.region.angle) < math.pi / 3
+
+
+def _is_shown(track: _Track, rgb: np.ndarray) -> bool:
+    """Whether this is probably the hand that the photo was taken for, and not an idle one."""
+    return _is_upright(track) or hand_size(track.sighting.landmarks) > 0.3 * max(rgb.shape)

@@ -17,3 +17,13 @@ def cut(rgb: np.ndarray, to_image: np.ndarray, size: tuple[int, int], border: in
     if cv2.norm(sample[..., 0], sample[..., 2], cv2.NORM_INF) < 4:
         patch = cv2.transform(patch, _SKIN_TONE)
     return patch[None]
+
+
+def without_colour(rgb: np.ndarray) -> np.ndarray:
+    """For hands in coloured light, which `cut` then tones like skin."""
+    return cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+
+
+def brightened(rgb: np.ndarray) -> np.ndarray:
+    """For hands in shadow."""
+    return cv2.LUT(rgb, (255 * np.sqrt(np.arange(256) / 255)).astype(np.uint8))

@@ -1,6 +1,12 @@
-"""The int8 landmark network for CPUs, made from the float weights and our calibration ranges."""
+"""The int8 landmark network for CPUs, made from the float weights and our calibration ranges.
+
+ONNX Runtime has one scale for a whole activation tensor. Here each channel has its own step and
+offset, which are folded into the weights on either side, so the operators all see a scale of 1.
+"""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,9 +14,18 @@ from gmae_core.hands.convert import LANDMARK_IMAGE, FloatWriter, conv_parts, lan
 from gmae_core.hands.onnx_builder import OnnxBuilder
 from gmae_core.hands.tflite_reader import Layer, LayerGraph
 
-Ranges = dict[str, tuple[float, float]]
-_Grid = tuple[np.float32, np.uint8]  # scale and zero point
+Ranges = dict[str, np.ndarray]  # tensor → [3, channels]: lowest, mean and highest value
 _LANES = 16  # ONNX Runtime's fast depthwise kernel needs channels in multiples of this.
+_ONE = np.float32(1)
+
+
+class _Grid(NamedTuple):
+    """value = offset + step * (code - zero), for each channel."""
+
+    step: np.ndarray
+    offset: np.ndarray
+    zero: np.uint8
+    mean: np.ndarray
 
 
 def trunk(graph: LayerGraph) -> tuple[Layer, ...]:
@@ -19,67 +34,80 @@ def trunk(graph: LayerGraph) -> tuple[Layer, ...]:
 
 
 def quantize_landmarks(graph: LayerGraph, ranges: Ranges) -> bytes:
-    """Weights are scaled per channel, and activations per tensor."""
-    builder = OnnxBuilder()
-    floats = FloatWriter(builder, graph)
-    grids = {name: _grid(*span) for name, span in (ranges | {floats.image: (0, 1)}).items()}
+    builder, body = OnnxBuilder(), trunk(graph)
+    floats, grids = FloatWriter(builder, graph), _grids(body, ranges)
+    grids[floats.image] = _Grid(np.full(3, 1 / 255), np.zeros(3), np.uint8(0), np.full(3, 0.45))
     builder.add("Transpose", "image", perm=[0, 3, 1, 2], out=floats.image)
-    body = trunk(graph)
     for layer in body:
         if layer.op == "ADD":
-            inputs = [item for name in layer.inputs for item in (name, *grids[name])]
-            inputs += grids[layer.output]
-            builder.add("QLinearAdd", *inputs, out=layer.output, domain="com.microsoft")
+            zero = grids[layer.output].zero
+            inputs = [item for name in layer.inputs for item in (name, _ONE, zero)]
+            builder.add("QLinearAdd", *inputs, _ONE, zero, out=layer.output, domain="com.microsoft")
         else:
-            _write_conv(builder, layer, grids)
+            _write_conv(builder, layer, grids[layer.inputs[0]], grids[layer.output])
     pool, *head = graph.layers[len(body) :]
-    features = builder.add("DequantizeLinear", pool.inputs[0], *grids[pool.inputs[0]])
-    builder.add("Flatten", builder.add("GlobalAveragePool", features), out=pool.output)
+    codes = builder.add("GlobalAveragePool", builder.add("Cast", pool.inputs[0], to=1))
+    step = grids[pool.inputs[0]].step.astype(np.float32)
+    builder.add("Mul", builder.add("Flatten", codes), step, out=pool.output)
     for layer in head:
         floats.write(layer)
     return builder.serialize(LANDMARK_IMAGE, landmark_outputs(graph))
 
 
-def _grid(low: float, high: float) -> _Grid:
-    scale = (high - low) / 255
-    return np.float32(scale), np.uint8(round(-low / scale))
+def _grids(body: tuple[Layer, ...], ranges: Ranges) -> dict[str, _Grid]:
+    grids: dict[str, _Grid] = {}
+    for layer in body:
+        low, mean, high = ranges[layer.output].astype(np.float64)
+        if layer.relu6:  # ReLU6 needs no operator: the codes end at 0 and at 6 or less.
+            step = np.clip(high, 0.5, 6) / 255
+            grids[layer.output] = _Grid(step, np.zeros_like(mean), np.uint8(0), mean)
+            continue
+        step, offset = np.maximum(np.maximum(high - mean, mean - low), 0.01) / 127, mean
+        if layer.op == "ADD":  # All tensors along a residual path share the coarsest step.
+            first, second = (grids[name] for name in layer.inputs)
+            step, offset = (
+                np.max([step, first.step, second.step], axis=0),
+                first.offset + second.offset,
+            )
+            for name, grid in grids.items():
+                if grid.step is first.step or grid.step is second.step:
+                    grids[name] = grid._replace(step=step)
+        grids[layer.output] = _Grid(step, offset, np.uint8(128), mean)
+    return grids
 
 
-def _write_conv(builder: OnnxBuilder, layer: Layer, grids: dict[str, _Grid]) -> None:
+def _write_conv(builder: OnnxBuilder, layer: Layer, source: _Grid, target: _Grid) -> None:
     weights, bias, attributes = conv_parts(layer)
     depthwise = attributes["group"] > 1
-    extra_out = -len(weights) % _LANES
-    extra_in = -weights.shape[1] % _LANES if weights.shape[1] > 3 else 0
-    weights = np.pad(weights, ((0, extra_out), (0, extra_in), (0, 0), (0, 0)))
-    bias = np.pad(bias, (0, extra_out))
-    attributes["group"] = len(weights) if depthwise else 1
+
+    def by_input(values: np.ndarray) -> np.ndarray:
+        return values[:, None, None, None] if depthwise else values[:, None, None]
+
+    exact = weights * by_input(source.step)  # from codes to values
     # x86 without VNNI adds pairs of products in 16 bits, which 8-bit weights would overflow.
-    # Seven bits are as accurate here. Depthwise kernels widen first.
+    # Depthwise kernels widen first.
     limit = 127 if depthwise else 63
-    source = grids[layer.inputs[0]]
-    # The floor keeps the bias of a channel with no weights to speak of inside int32.
-    scales = np.maximum(np.abs(weights).max(axis=(1, 2, 3)) / limit, 1e-6).astype(np.float32)
-    # ReLU6 needs no operator: the output's range lies within 0 to 6, and saturates.
+    scales = np.maximum(np.abs(exact).max(axis=(1, 2, 3)) / limit, 1e-7 * target.step)
+    codes = np.round(exact / scales[:, None, None, None])
+    # The bias takes in both offsets, and what rounding the weights changes on average.
+    rounding = (exact - codes * scales[:, None, None, None]) / by_input(source.step)
+    shift = weights * by_input(source.offset) + rounding * by_input(source.mean - source.offset)
+    bias = np.round((bias + shift.sum(axis=(1, 2, 3)) - target.offset) / scales)
+
+    extra_out = -len(codes) % _LANES
+    extra_in = -codes.shape[1] % _LANES if codes.shape[1] > 3 else 0
+    attributes["group"] = len(codes) + extra_out if depthwise else 1
     builder.add(
         "QLinearConv",
         layer.inputs[0],
-        *source,
-        _round_keeping_sums(weights / scales[:, None, None, None], limit),
-        scales,
-        np.zeros(len(scales), np.int8),
-        *grids[layer.output],
-        np.round(bias / (scales * source[0])).astype(np.int32),
+        _ONE,
+        source.zero,
+        np.pad(codes, ((0, extra_out), (0, extra_in), (0, 0), (0, 0))).astype(np.int8),
+        np.pad(scales / target.step, (0, extra_out), constant_values=1).astype(np.float32),
+        np.zeros(len(codes) + extra_out, np.int8),
+        _ONE,
+        target.zero,
+        np.pad(bias.clip(-(2**30), 2**30), (0, extra_out)).astype(np.int32),
         out=layer.output,
         **attributes,
     )
-
-
-def _round_keeping_sums(weights: np.ndarray, limit: int) -> np.ndarray:
-    """Round so that each filter's errors cancel, which removes most of its output's bias."""
-    rows = weights.reshape(len(weights), -1)
-    rounded = np.round(rows)
-    error = rows - rounded
-    surplus = np.round(error.sum(axis=1, keepdims=True))
-    rank = np.argsort(np.argsort(-error * np.sign(surplus), axis=1), axis=1)
-    rounded += np.sign(surplus) * (rank < np.abs(surplus))
-    return np.clip(rounded, -limit, limit).astype(np.int8).reshape(weights.shape)

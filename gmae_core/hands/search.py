@@ -47,7 +47,7 @@ def tiles(width: int, height: int, zoom: float) -> list[View]:
 
 
 class SearchPlan:
-    """For one stream of frames of one size. The first frame has had the full search."""
+    """For one stream of frames of one size, from its second frame on."""
 
     def __init__(self, first: np.ndarray) -> None:
         height, width = first.shape[:2]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import json
 import logging
 import subprocess
 import sys
@@ -13,6 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
+from safetensors.numpy import load_file
 
 from gmae_core.errors import ModelError
 from gmae_core.files import cache_dir, replacing
@@ -20,7 +20,7 @@ from gmae_core.files import cache_dir, replacing
 log = logging.getLogger(__name__)
 
 WHEEL = "mediapipe==0.10.21"
-RANGES_FILE = Path(__file__).parents[1] / "weights" / "landmark_ranges.json"
+RANGES_FILE = Path(__file__).parents[1] / "weights" / "landmark_ranges.safetensors"
 _SHA256 = {
     "palm_detection_full": "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54",
     "palm_detection_lite": "e9a4aaddf90dda56a87235303cf00e4c2d3fb28725f68fd88772997dac905c18",
@@ -80,13 +80,13 @@ def landmark_model(device: str) -> bytes:
         graph = read_tflite(original("hand_landmark_full"))
         if device != "cpu":
             return convert_landmarks(graph)
-        return quantize_landmarks(graph, json.loads(RANGES_FILE.read_bytes()))
+        return quantize_landmarks(graph, load_file(RANGES_FILE))
 
     return _converted("landmarks-int8" if device == "cpu" else "landmarks", build)
 
 
 def _converted(name: str, build: Callable[[], bytes]) -> bytes:
-    """Cached under the converter's own hash, so an upgrade converts anew, and under its content's."""
+    """Named by the converter's hash, so that an upgrade converts anew, and by its own."""
     sources = [Path(__file__).with_name(file) for file in _CONVERTER_FILES] + [RANGES_FILE]
     stem = f"{name}-{_digest(b''.join(path.read_bytes() for path in sources))[:12]}"
     folder = cache_dir("hands")

@@ -25,12 +25,14 @@ class Finder(Protocol):
 
     def find(self, rgb: np.ndarray, interval_s: float) -> list[Sighting]: ...
 
+    def find_in_still(self, rgb: np.ndarray) -> list[Sighting]: ...
+
 
 class HandTracker:
     """Tracks hands through one stream of unmirrored RGB frames.
 
     A frame that cannot follow the last one (another size, a stamp that is no later, or a long
-    pause) starts a new stream: it gets the full search, and its hands get new ids.
+    pause) starts a new stream: it gets a wide search, and its hands get new ids.
     """
 
     def __init__(
@@ -65,18 +67,23 @@ class HandTracker:
         _check(rgb, stamp_seconds)
         interval_s = stamp_seconds - self._stamp_s
         if rgb.shape != self._shape or not 0 < interval_s <= _MAX_GAP_S:
-            self.finder.reset()
-            self._identities.reset()
-            self.stream += 1
+            self._start_stream()
             interval_s = 0.0
         self._shape, self._stamp_s = rgb.shape, stamp_seconds
         sightings = self.finder.find(np.ascontiguousarray(rgb), interval_s)
         return self._identities.assign(sightings, stamp_seconds)
 
     def process_still(self, rgb: np.ndarray) -> list[Hand]:
-        """The hands in a photo that has nothing to do with earlier frames."""
+        """The hands in a photo that has nothing to do with other frames. Searches harder."""
+        _check(rgb, 0.0)
+        self._start_stream()
+        return self._identities.assign(self.finder.find_in_still(np.ascontiguousarray(rgb)), 0.0)
+
+    def _start_stream(self) -> None:
         self.reset()
-        return self.process(rgb, 0.0)
+        self.finder.reset()
+        self._identities.reset()
+        self.stream += 1
 
 
 def _check(rgb: np.ndarray, stamp_s: float) -> None:

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 FORMAT_VERSION = 1
 CARD, GRAPH, FRAME_GRAPH, WEIGHTS = "model.json", "model.onnx", "frames.onnx", "weights.safetensors"
 SHIPPED = Path(__file__).parents[1] / "weights"
-Kind = Literal["handshape", "motion", "encoder"]
+Kind = Literal["handshape", "motion", "encoder", "embedding"]
 
 
 class ModelCard(Settings):
@@ -34,10 +34,10 @@ class ModelCard(Settings):
     labels: tuple[str, ...] = ()
     threshold: float = Field(default=0.5, ge=0, le=1)  # A less likely gesture is `none`.
     preprocessing: ClipSpec | None = None
-    architecture: dict[str, Any] = {}
+    architecture: dict[str, Any] = Field(default_factory=dict)
     tracker_version: int = TRACKER_VERSION
     credit: str = ""
-    sha256: dict[str, str] = {}
+    sha256: dict[str, str] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -57,10 +57,6 @@ class ModelFolder:
         if card.tracker_version != TRACKER_VERSION:
             log.warning("%s was trained on another version of the tracker: evaluate it.", folder)
         return cls(folder, card)
-
-    @property
-    def fingerprint(self) -> str:
-        return hashlib.sha256(self.card.model_dump_json().encode()).hexdigest()[:12]
 
     def read(self, name: str) -> bytes:
         try:
@@ -117,6 +113,6 @@ def _read_card(path: Path) -> ModelCard:
         raise ModelError(f"{path} is not valid: {explain(error)}") from None
     except (ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{path} is corrupt: {error!r}") from None
-    if (card.kind == "handshape") != (card.preprocessing is None):
+    if (card.kind in ("handshape", "embedding")) != (card.preprocessing is None):
         raise ModelError(f"{path}: its preprocessing does not suit a {card.kind} model.")
     return card

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import hashlib
+from functools import cache
 from pathlib import Path
 
 from gmae_core.extras import needs_extra
@@ -17,6 +18,7 @@ PROVIDERS = {
     "cuda": "CUDAExecutionProvider",
     "cpu": "CPUExecutionProvider",
 }
+Providers = list[tuple[str, dict[str, str]]]
 
 
 def built_in(device: str) -> bool:
@@ -24,36 +26,51 @@ def built_in(device: str) -> bool:
     return PROVIDERS[device] in ort.get_available_providers()
 
 
-def provider_options(device: str, model: bytes, sizes: dict[str, int]) -> dict[str, str]:
-    """Options for one fixed-shape network on one device."""
+def providers_for(device: str, engine_folder: Path | None, cuda_graph: bool) -> Providers:
+    """The device's provider and options. TensorRT leaves what it cannot run to CUDA."""
+    cuda = {"cudnn_conv_algo_search": "HEURISTIC"}
     if device == "cuda":
-        return {"cudnn_conv_algo_search": "HEURISTIC", "enable_cuda_graph": "1"}
+        return [(PROVIDERS["cuda"], cuda | {"enable_cuda_graph": str(int(cuda_graph))})]
     if device == "tensorrt":
-        cache = str(engine_cache(model, sizes))
-        return {
+        assert engine_folder
+        options = {
             "trt_fp16_enable": "True",
             "trt_layer_norm_fp32_fallback": "True",
             "trt_engine_cache_enable": "True",
-            "trt_engine_cache_path": cache,
+            "trt_engine_cache_path": str(engine_folder),
             "trt_timing_cache_enable": "True",
-            "trt_timing_cache_path": str(Path(cache).parent),
-            "trt_cuda_graph_enable": "True",
+            "trt_timing_cache_path": str(engine_folder.parent),
+            "trt_cuda_graph_enable": str(cuda_graph),
         }
-    return {}
+        return [(PROVIDERS["tensorrt"], options), (PROVIDERS["cuda"], cuda)]
+    return [(PROVIDERS["cpu"], {})]
 
 
-def engine_cache(model: bytes, sizes: dict[str, int]) -> Path:
-    """A folder for one network's engine, inside one for this GPU and these library versions."""
-    platform = hashlib.sha256(f"{ort.__version__} {_gpu_identity()}".encode())
-    network = hashlib.sha256(model + repr(sorted(sizes.items())).encode())
-    return cache_dir("tensorrt", platform.hexdigest()[:16], network.hexdigest()[:16])
+def engine_folder(model: bytes, sizes: dict[str, int], platform: str) -> Path:
+    """One folder for a network's engine, inside one for this GPU and these library versions."""
+    outer = hashlib.sha256(f"{ort.__version__} {platform}".encode())
+    inner = hashlib.sha256(model + repr(sorted(sizes.items())).encode())
+    return cache_dir("tensorrt", outer.hexdigest()[:16], inner.hexdigest()[:16])
 
 
-def _gpu_identity() -> str:
-    """GPU name, driver and TensorRT version, from the libraries that ONNX Runtime will load."""
-    driver, tensorrt = ctypes.CDLL("libcuda.so.1"), ctypes.CDLL("libnvinfer.so.10")
+@cache
+def load_gpu_libraries() -> None:
+    """Finds CUDA and cuDNN that were installed with pip. Raises OSError without a driver or GPU."""
+    if status := _driver().cuInit(0):
+        raise OSError(f"the NVIDIA driver finds no usable GPU (CUDA error {status})")
+    if hasattr(ort, "preload_dlls"):
+        ort.preload_dlls()
+
+
+def tensorrt_platform() -> str:
+    """The GPU's name, and the driver's and TensorRT's versions. Raises OSError without them."""
     name, version = ctypes.create_string_buffer(256), ctypes.c_int()
-    driver.cuInit(0)
-    driver.cuDeviceGetName(name, len(name), 0)
-    driver.cuDriverGetVersion(ctypes.byref(version))
+    _driver().cuDeviceGetName(name, len(name), 0)
+    _driver().cuDriverGetVersion(ctypes.byref(version))
+    tensorrt = ctypes.CDLL("libnvinfer.so.10")
     return f"{name.value!r} {version.value} {tensorrt.getInferLibVersion()}"
+
+
+@cache
+def _driver() -> ctypes.CDLL:
+    return ctypes.CDLL("libcuda.so.1")

@@ -12,30 +12,21 @@ from gmae_core.hands.store import original
 from gmae_core.hands.tflite_reader import read_tflite
 from gmae_core.runtime.network import Network
 
-_SAMPLES_PER_CROP = 4000
+_MARGIN = 1.15  # Clipping a value costs more than a coarser step, so ranges leave room.
 
 
 def calibrate(crops: Sequence[np.ndarray]) -> Ranges:
-    """For each tensor, the range that loses least when rounded to 256 levels."""
     graph = read_tflite(original("hand_landmark_full"))
     names = tuple(layer.output for layer in trunk(graph))
     network = Network("the landmark network", lambda _: convert_landmarks(graph, names), "cpu")
-    rng = np.random.default_rng(0)
-    samples = [
-        [rng.choice(tensor.ravel(), _SAMPLES_PER_CROP) for tensor in network.run(crop)[4:]]
+    measured = [
+        [[f(t, axis=(0, 2, 3)) for f in (np.min, np.mean, np.max)] for t in network.run(crop)[4:]]
         for crop in crops
     ]
-    return {
-        name: _best_range(np.concatenate([row[index] for row in samples]))
-        for index, name in enumerate(names)
-    }
-
-
-def _best_range(values: np.ndarray) -> tuple[float, float]:
-    def loss(span: tuple[float, float]) -> float:
-        step = (span[1] - span[0]) / 255
-        return float(np.square(np.round(values.clip(*span) / step) * step - values).mean())
-
-    low, high = min(float(values.min()), 0.0), float(values.max())
-    spans = [(round(low * k, 4), round(high * k, 4)) for k in np.linspace(0.5, 1, 11).tolist()]
-    return min(spans, key=loss)
+    ranges = {}
+    for name, rows in zip(names, zip(*measured, strict=True), strict=True):
+        lows, means, highs = np.array(rows).transpose(1, 0, 2)
+        extremes, mean = np.stack([lows.min(axis=0), highs.max(axis=0)]), means.mean(axis=0)
+        low, high = mean + _MARGIN * (extremes - mean)
+        ranges[name] = np.stack([low, mean, high]).astype(np.float16)
+    return ranges
