@@ -18,15 +18,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 for _panel, _commands in {
-    "Recognise": (recognize.recognize, models.models, bench.bench),
-    "Train": (train.pretrain, train.finetune, evaluate.evaluate, train.export, train.rebuild),
+    "Recognise": (recognize.recognize, models.models),
+    "Teach": (train.teach, train.finetune, evaluate.evaluate),
+    "Pre-train": (train.pretrain, train.pretrain_embedding, train.export, train.rebuild),
 }.items():
     for _command in _commands:
         app.command(rich_help_panel=_panel)(_command)
 
 
+app.add_typer(bench.app, name="bench", rich_help_panel="Recognise")
+
+
 def run() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gmae_core").setLevel(logging.INFO)
     try:

@@ -17,15 +17,24 @@ def models(
     ] = None,
     device: DeviceOption = "auto",
 ) -> None:
-    """Fetch, convert and check the models ahead of time, and say where each one runs."""
+    """Fetch, convert and check the models, build any TensorRT engines, and say where each runs."""
     from gmae_core.files import cache_dir
     from gmae_core.hands.store import install_wheel
     from gmae_core.hands.tracker import HandTracker
     from gmae_core.recognizer import open_classifier
+    from gmae_core.runtime.engines import wait_for_engines
 
     if wheel:
         install_wheel(wheel)
-    print(f"hand networks: on {HandTracker(device=device).device}, cached in {cache_dir('hands')}")
-    for folder in ("handshape", "motion", *(folders or [])):
-        model = open_classifier(folder, device)
-        print(f"{folder}: on {model.network.device}, knows {', '.join(model.labels)}")
+
+    def load_all() -> list[str]:
+        lines = [f"hand networks: on {HandTracker(device=device).device}, in {cache_dir('hands')}"]
+        for folder in ("handshape", "motion", *map(str, folders or [])):
+            model = open_classifier(folder, device)
+            lines.append(f"{folder}: on {model.network.device}, knows {', '.join(model.labels)}")
+        return lines
+
+    lines = load_all()
+    if wait_for_engines():
+        lines = load_all()
+    print("\n".join(lines))

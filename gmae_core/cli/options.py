@@ -15,3 +15,4 @@ DataArgument = Annotated[
     Path, Argument(help="A folder of <label>/<file>, with an optional manifest.csv.")
 ]
 OutOption = Annotated[Path, Option(help="The model folder to write.")]
+ModelOption = Annotated[str, Option(help="A model folder. Default: the shipped one.")]

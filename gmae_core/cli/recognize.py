@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from gmae_core.cli.options import DeviceOption, JsonOption
+from gmae_core.cli.options import DeviceOption, JsonOption, ModelOption
 
 
 def recognize(
@@ -19,8 +19,8 @@ def recognize(
     ],
     as_json: JsonOption = False,
     video: Annotated[Path | None, Option(help="Also write an annotated video.")] = None,
-    handshape_model: Annotated[str, Option(help="A model folder. Default: the shipped one.")] = "",
-    motion_model: Annotated[str, Option(help="A model folder. Default: the shipped one.")] = "",
+    handshape_model: ModelOption = "",
+    motion_model: ModelOption = "",
     topic: Annotated[str, Option(help="The image topic, if a bag has several.")] = "",
     max_hands: int = 2,
     mirror: Annotated[bool, Option("--mirror", help="The picture is mirrored; undo that.")] = False,

@@ -1,4 +1,4 @@
-"""`gmae pretrain`, `finetune`, `export` and `rebuild`."""
+"""`gmae teach`, `pretrain-embedding`, `pretrain`, `finetune`, `export` and `rebuild`."""
 
 from __future__ import annotations
 
@@ -17,8 +17,44 @@ Encoder = Annotated[str | None, Option(help="A folder to start from, or none. De
 Epochs = Annotated[int | None, Option(help="Passes over the data.")]
 Seed = Annotated[int | None, Option(help="Default: 0.")]
 Overrides = Annotated[
-    list[str] | None, Option("--set", help="name=value, for any setting in docs/training.md.")
+    list[str] | None, Option("--set", help="name=value, for any other setting; see the docs.")
 ]
+
+
+def teach(
+    data: DataArgument,
+    out: OutOption,
+    extend: Annotated[
+        str | None, Option(help="Keep this model's gestures too. handshape is the shipped one.")
+    ] = None,
+    mode: Annotated[
+        Literal["finetune", "frozen", "random"] | None, Option(help="Default: finetune.")
+    ] = None,
+    seed: Seed = None,
+    overrides: Overrides = None,
+) -> None:
+    """Teach handshapes from a few photos, videos or bags of each."""
+    values = _values(overrides, extend=extend, mode=mode, seed=seed)
+    with needs_extra("train"):
+        from gmae_core.training.handshape.lesson import Lesson
+        from gmae_core.training.handshape.teach import teach
+
+    taught = teach(data, out, Lesson.parse(values))
+    print("Examples:", ", ".join(f"{label} {count}" for label, count in taught.counts.items()))
+    print(f"{out} knows {', '.join(taught.net.labels)}")
+
+
+def pretrain_embedding(
+    corpus: Annotated[Path, Argument(help="The ASL Fingerspelling corpus, with its train.csv.")],
+    out: OutOption,
+    steps: Annotated[int, Option(min=1)] = 20_000,
+    credit: Annotated[str, Option(help="The corpus's credit, stored in the model.")] = "",
+) -> None:
+    """Train the hand embedding further on real fingerspelling."""
+    with needs_extra("train"):
+        from gmae_core.training.handshape.pretrain import pretrain_embedding
+
+        pretrain_embedding(corpus, out, steps, credit)
 
 
 def pretrain(
@@ -73,7 +109,7 @@ def export(
 
 
 def rebuild(
-    part: Literal["ranges", "handshape", "encoder", "motion"],
+    part: Literal["ranges", "embedding", "handshape", "encoder", "motion"],
     data: Annotated[Path, Argument(help="The folder of public data sets: see docs/models.md.")],
     out: OutOption,
 ) -> None:
