@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import tempfile
 from collections.abc import Iterator
@@ -29,3 +30,9 @@ def replacing(path: Path) -> Iterator[Path]:
         if draft.is_dir() and path.is_dir():
             path.rename(Path(scratch, f"{path.name}.old"))
         draft.replace(path)
+
+
+def code_digest(package: Path) -> str:
+    """Names a cached result after the code that made it."""
+    code = b"".join(path.read_bytes() for path in sorted(package.glob("*.py")))
+    return hashlib.sha256(code).hexdigest()[:12]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from gmae_core.datasets import public
@@ -12,11 +13,15 @@ from gmae_core.datasets.table import read_table
 from gmae_core.errors import InputError
 from gmae_core.frames.sources import find_sources
 
+Data = str | Path | Sequence[Sample]
 _SPLITS = {"training": "train", "valid": "val", "validation": "val", "testing": "test"}
 
 
-def read_dataset(root: Path) -> list[Sample]:
-    """`root` is a folder, or a manifest inside one."""
+def read_dataset(data: Data) -> list[Sample]:
+    """`data` is a folder, a manifest inside one, or the samples themselves."""
+    if not isinstance(data, str | Path):
+        return list(data)
+    root = Path(data)
     if root.is_file() and root.suffix.lower() in (".csv", ".tsv"):
         return _read_manifest(root)
     if not root.is_dir():

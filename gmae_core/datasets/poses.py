@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from safetensors.numpy import load_file
@@ -15,17 +16,35 @@ from gmae_core.handshape.features import pose_of
 _VIDEO_STEP_S = 0.2  # Frames closer together than this show the same pose again.
 
 
-def read_poses(samples: Sequence[Sample], max_hands: int = 2) -> list[np.ndarray | None]:
-    """For each sample [hands found, 2, 21, 3], or None if it is unreadable."""
-    files = track_samples(samples, "poses", _extract, max_hands)
-    return [load_file(file)["poses"] if file else None for file in files]
+class Poses(NamedTuple):
+    poses: np.ndarray  # [hands found, 2, 21, 3]
+    frames: np.ndarray  # the number of the frame that each is from
+    places: np.ndarray  # each one's centre, in fractions of the image
+
+    def inside(self, box: Sequence[float]) -> np.ndarray:
+        """Those in a box of left, top, width and height, in fractions."""
+        offsets = self.places - box[:2]
+        return self.poses[((offsets > 0) & (offsets < box[2:])).all(axis=1)]
+
+
+def read_poses(samples: Sequence[Sample], max_hands: int = 2) -> list[Poses | None]:
+    """None for a sample that is unreadable."""
+    files = track_samples(samples, "hand poses", _extract, max_hands)
+    return [Poses(**load_file(file)) if file else None for file in files]
 
 
 def _extract(sample: Sample, tracker: HandTracker) -> Arrays:
-    poses, due_s = [], 0.0
-    for frame in sample.frames():
-        hands = tracker.process(frame.rgb, frame.stamp_s)
+    poses, frames, places, due_s = [], [], [], 0.0
+    for index, frame in enumerate(sample.frames()):
+        rgb = frame.rgb
+        hands = tracker.process_still(rgb) if frame.still else tracker.process(rgb, frame.stamp_s)
         if hands and frame.stamp_s >= due_s:
             poses += [pose_of(hand) for hand in hands]
+            frames += [index] * len(hands)
+            places += [hand.landmarks[:, :2].mean(axis=0) / rgb.shape[1::-1] for hand in hands]
             due_s = frame.stamp_s + _VIDEO_STEP_S
-    return {"poses": np.array(poses, np.float32).reshape(-1, 2, 21, 3)}
+    return {
+        "poses": np.array(poses, np.float32).reshape(-1, 2, 21, 3),
+        "frames": np.array(frames, np.int64),
+        "places": np.array(places, np.float32).reshape(-1, 2),
+    }

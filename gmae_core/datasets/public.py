@@ -1,7 +1,8 @@
-"""The layouts of Slovo, Jester and IPN Hand, and HaGRID's names for our handshapes."""
+"""The layouts of Slovo, Jester, IPN Hand and HaGRID, and HaGRID's names for our handshapes."""
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 from gmae_core.datasets.sample import Sample
@@ -18,6 +19,7 @@ HAGRID_NAMES = {
     "dislike": "thumb_down",
     "one": "point_up",
 }
+_SPLITS = ("train", "val", "test")
 _JESTER_FPS, _IPN_FPS = 12.0, 30.0
 
 
@@ -30,7 +32,24 @@ def read_known_layout(root: Path) -> list[Sample]:
     for listing in (root / "Annot_List.txt", root / "annotations" / "Annot_List.txt"):
         if listing.is_file():
             return _ipn(root, listing)
+    for folder in (root, root / "annotations"):
+        if listings := [p for split in _SPLITS for p in sorted(folder.glob(f"{split}/*.json"))]:
+            return [sample for listing in listings for sample in _hagrid(root, listing)]
     return []
+
+
+def _hagrid(root: Path, listing: Path) -> list[Sample]:
+    """Photos that the annotations name but the download lacks are left out."""
+    label, split, samples = listing.stem, listing.parent.name, []
+    try:
+        # Read without the usual limit on size: a class's annotations run to hundreds of megabytes.
+        for name, entry in json.loads(listing.read_bytes()).items():
+            if (path := root / label / f"{name}.jpg").exists() and label in entry["labels"]:
+                box = tuple(entry["bboxes"][entry["labels"].index(label)])
+                samples.append(Sample(path, label, entry["user_id"], split, box=box))
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise InputError(f"{listing} is not a HaGRID annotation file: {error!r}") from error
+    return samples
 
 
 def _slovo(root: Path) -> list[Sample]:

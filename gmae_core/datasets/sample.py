@@ -20,6 +20,7 @@ class Sample:
     split: str = ""  # train, val, test, any other name, or empty
     frame_rate: float = 0.0  # set where `path` is a folder of one video's numbered frames
     frame_range: tuple[int, int] | None = None  # of such a folder: first, and one past the last
+    box: tuple[float, ...] = ()  # of the labelled hand: left, top, width, height, in fractions
 
     @property
     def is_photo(self) -> bool:

@@ -34,7 +34,10 @@ class Prediction:
 
 def predict(model: HandshapeModel | MotionModel, samples: Sequence[Sample]) -> list[Prediction]:
     if isinstance(model, HandshapeModel):
-        readings = [_handshape(model, poses) for poses in read_poses(samples)]
+        readings = [
+            shown_gesture(model, found.poses) if found else UNREADABLE
+            for found in read_poses(samples)
+        ]
     else:
         files = progress(cache_clips(samples, model.spec), "Classifying")
         readings = [_motion(model, load_clip(file)) if file else UNREADABLE for file in files]
@@ -53,10 +56,10 @@ def _in_vocabulary(label: str, known: tuple[str, ...]) -> str:
     return next((spellings[o.casefold()] for o in options if o.casefold() in spellings), label)
 
 
-def _handshape(model: HandshapeModel, poses: np.ndarray | None) -> Reading:
+def shown_gesture(model: HandshapeModel, poses: np.ndarray) -> Reading:
     """The gesture that the sample shows most of. An idle hand beside it does not count."""
-    if poses is None or not len(poses):
-        return UNREADABLE if poses is None else NO_HAND
+    if not len(poses):
+        return NO_HAND
     readings = [model.classify(pose) for pose in poses]
     shown = [reading for reading in readings if reading.label != NONE] or readings
     votes = Counter(reading.label for reading in shown)

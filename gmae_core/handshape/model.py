@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from gmae_core.control.events import Reading
+from gmae_core.handshape.features import normalised
 from gmae_core.labels import NONE
 from gmae_core.runtime.model_folder import ModelFolder
 from gmae_core.settings import Device
@@ -20,7 +21,7 @@ class HandshapeModel:
 
     def classify(self, pose: np.ndarray) -> Reading:
         """`pose` is `pose_of` a hand. A shape that is not sure enough, or not finite, is `none`."""
-        scores = self.network.run(pose[None])[0][0]
+        scores = self.network.run(normalised(pose[None]))[0][0]
         best = int(scores.argmax())
         confidence = float(np.nan_to_num(scores[best]))
         if self.labels[best] == NONE or confidence >= self.folder.card.threshold:

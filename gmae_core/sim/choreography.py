@@ -84,7 +84,7 @@ class Performer:
             end[PITCH] = {0: u(0, 1.0), -1: u(-0.3, 0.6), 1: u(1.3, 2.7)}[sy]
             end[YAW] = u(-1.7, 1.7) if sx else u(-0.6, 0.6)
             distance = 0.6 + u(0, 1) ** 1.4 * (2.8 if sx else 1.9)
-            seconds = u(0.15, 0.33) + 0.05 * distance
+            seconds = u(0.15, 0.5) + 0.04 * distance
         else:  # A sweep of the open hand.
             if not self._rigid and self._chance(0.6):
                 start[[ROLL, PITCH, YAW]] = u(-1.7, 1.7), u(0, 1.3), u(-2, 2)

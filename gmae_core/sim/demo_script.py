@@ -14,7 +14,7 @@ from gmae_core.sim.take import Take
 
 FPS = 30
 POSES = {
-    "fist": hand_state("fist"),
+    "fist": hand_state("fist", yaw=-0.3),
     "victory": hand_state("victory"),
     "thumb_up": hand_state("thumb", roll=-1.4, pitch=0.1, yaw=-0.35),
     "point_left": hand_state("point", roll=1.5, yaw=0.2),

@@ -145,7 +145,7 @@ def _film(
 ) -> Clip:
     count, palm_px, look = len(tracked), rng.uniform(10, 24), Look.random(rng)
     origin = _VIEW * (1.5 + rng.uniform(-0.1, 0.1, 2))
-    scene = room(rng, *(3 * _VIEW).tolist(), things=int(rng.integers(10, 160)))
+    scene = room(rng, 3 * _VIEW[0], 3 * _VIEW[1], things=int(rng.integers(10, 160)))
     shoulder = origin + rng.uniform((-1.5, -1), (3, 1.5)) * palm_px
     draw_body(scene, shoulder, palm_px * rng.uniform(0.6, 1), look)
     pan = _wobble(rng, (count, 2), 5).cumsum(axis=0) * rng.uniform(0, 4) * (1, 0.25)

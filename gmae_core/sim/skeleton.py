@@ -19,7 +19,7 @@ _FAN = np.array([0.2, 0.0, -0.18, -0.42])
 _THUMB_BASE, _THUMB_BONES = np.array([0.26, -0.14, -0.06]), np.array([0.37, 0.33, 0.27])
 _CENTRE = _KNUCKLES.sum(axis=0) / 5
 
-_THUMBS = {
+THUMBS = {
     "out": [0.75, -0.62, -0.2, 0.68, -0.72, -0.1, 0.8, -0.58, 0],
     "wide": [0.75, -0.6, -0.25, 0.9, -0.35, -0.1, 1, -0.05, 0],
     "along": [0.5, -0.82, -0.25, 0.1, -0.98, -0.1, 0, -1, 0],
@@ -29,7 +29,7 @@ _THUMBS = {
 
 
 def _shape(curl: list[float], spread: float, thumb: str) -> np.ndarray:
-    return np.array([*curl, *curl, spread, *_THUMBS[thumb]], np.float64)
+    return np.array([*curl, *curl, spread, *THUMBS[thumb]], np.float64)
 
 
 SHAPES = {
@@ -75,6 +75,18 @@ def keypoints(states: np.ndarray) -> np.ndarray:
     points[..., :2] += states[:, None, [X, Y]]
     points[..., 2] -= points[:, :1, 2]
     return points
+
+
+def thumb_reaching(target: np.ndarray) -> np.ndarray:
+    """The thumb's part of a state, arched so that its tip is at a point measured from the wrist."""
+    reach = target - _THUMB_BASE
+    distance = np.linalg.norm(reach)
+    along = reach / distance
+    outward = np.array([1.0, 0.2, -0.3])
+    outward -= along * (outward @ along)
+    cos = np.clip((distance - _THUMB_BONES[1]) / (_THUMB_BONES[0] + _THUMB_BONES[2]), 0, 1)
+    arch = outward / np.linalg.norm(outward) * np.sqrt(1 - cos**2)
+    return np.concatenate([cos * along + arch, along, cos * along - arch])
 
 
 def _chain(base: np.ndarray, bones: np.ndarray) -> np.ndarray:

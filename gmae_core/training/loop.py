@@ -82,6 +82,7 @@ class Job:
     loss: Callable[[nn.Module, Any, int], Tensor]
     report: Callable[[SummaryWriter, int], None]  # validation, run now and then on the leader
     identity: str  # differs between runs that must not resume each other
+    on_step: Callable[[float], None] = lambda share_done: None
 
 
 def run_folder(out: Path) -> Path:
@@ -125,6 +126,7 @@ def fit(job: Job, schedule: Schedule, folder: Path, ranks: Ranks) -> None:
         scaler.update()
         if not math.isfinite(loss.item()) and not scaler.is_enabled():
             raise InputError(f"Training diverged at step {step}. Lower learning_rate.")
+        job.on_step((step + 1) / job.steps)
         if writer:
             writer.add_scalar("train/loss", loss.item(), step)
             if (step + 1) % math.ceil(job.steps / _REPORTS) == 0 or step + 1 == job.steps:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import torch
@@ -122,16 +123,43 @@ class GMST(nn.Module):
 class Classifier(nn.Module):
     """Global average pooling and a linear head (section 4.1), trained by Eq. 15."""
 
+    centres: Tensor
+    familiar_above: Tensor
+
     def __init__(self, architecture: Architecture, spec: ClipSpec, classes: int) -> None:
         super().__init__()
         self.encoder = GMST(architecture, spec)
         self.head = nn.Linear(self.encoder.width, classes)
+        self.register_buffer("centres", torch.zeros(classes, self.encoder.width))
+        self.register_buffer("familiar_above", torch.tensor(-1.0))
 
     def classify(self, latent: Tensor) -> Tensor:
         return self.head(latent.mean(dim=(1, 2)))
+
+    def confidences(self, latent: Tensor) -> Tensor:
+        """Probabilities, all lowered alike for a window that is like no class's training clips."""
+        likeness = (_direction(latent) @ self.centres.T).amax(dim=-1, keepdim=True)
+        return (
+            self.classify(latent).softmax(dim=-1)
+            * (60 * (likeness - self.familiar_above)).sigmoid()
+        )
+
+    @torch.no_grad()
+    def learn_what_is_familiar(self, batches: Iterable[Batch]) -> None:
+        """Without a background class, any movement in a stream would be taken for a gesture."""
+        seen = [(_direction(self.encoder(batch)[0]), batch.labels) for batch in batches]
+        directions, labels = (torch.cat(column) for column in zip(*seen, strict=True))
+        self.centres = nn.functional.normalize(self.centres.index_add(0, labels, directions))
+        likeness = (directions * self.centres[labels]).sum(dim=-1)
+        self.familiar_above = likeness.quantile(0.15) - 0.06
 
     def forward(self, batch: Batch, frozen: bool = False) -> Tensor:
         self.encoder.train(self.training and not frozen)
         with torch.set_grad_enabled(torch.is_grad_enabled() and not frozen):
             latent, _ = self.encoder(batch)
         return self.classify(latent)
+
+
+def _direction(latent: Tensor) -> Tensor:
+    pooled = latent.mean(dim=(1, 2))
+    return pooled / (pooled.square().sum(dim=-1, keepdim=True) + 1e-6).sqrt()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,10 +14,10 @@ from torch import Tensor, nn
 from torch.utils.tensorboard import SummaryWriter
 
 from gmae_core.datasets.clips import cache_clips, load_clip
-from gmae_core.datasets.layouts import read_dataset
+from gmae_core.datasets.layouts import Data, read_dataset
 from gmae_core.datasets.splits import check_classes, share_of_each_class, split_by_person
 from gmae_core.errors import InputError
-from gmae_core.labels import canonical, mirror_indices
+from gmae_core.labels import NONE, canonical, mirror_indices
 from gmae_core.motion.clip import ClipSpec, nearest_frames, whole_clip_windows
 from gmae_core.runtime.model_folder import ModelCard, check_replaceable
 from gmae_core.training.gmae.batches import Example, WindowBatches, balanced, collate
@@ -29,6 +29,7 @@ from gmae_core.training.loop import Job, Ranks, finish_run, fit, join_ranks, run
 log = logging.getLogger(__name__)
 
 _DEFAULT_EPOCHS, _DEFAULT_STEPS = 250, (200, 2500)
+_FAMILIAR_BATCHES = 12
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,28 @@ class Task:
     threshold: float = 0.8
 
 
-def finetune(data: Path, out: Path, recipe: Recipe | None = None) -> float | None:
+def finetune(
+    data: Data,
+    out: Path,
+    recipe: Recipe | None = None,
+    on_step: Callable[[float], None] = lambda share_done: None,
+) -> float | None:
     """Train and write a motion model. Returns its validation accuracy, where there is any."""
     recipe = recipe or Recipe()
     check_replaceable(out)
     with join_ranks() as ranks:
         with ranks.leader_first():
             task = _prepare(data, recipe)
-        return finetune_on(task, recipe, out, ranks)
+        return finetune_on(task, recipe, out, ranks, on_step)
 
 
-def finetune_on(task: Task, recipe: Recipe, out: Path, ranks: Ranks) -> float | None:
+def finetune_on(
+    task: Task,
+    recipe: Recipe,
+    out: Path,
+    ranks: Ranks,
+    on_step: Callable[[float], None] = lambda share_done: None,
+) -> float | None:
     torch.manual_seed(recipe.seed)
     model = Classifier(recipe.architecture, task.spec, len(task.labels))
     credit = start_from(model.encoder, recipe)
@@ -71,9 +83,16 @@ def finetune_on(task: Task, recipe: Recipe, out: Path, ranks: Ranks) -> float | 
             log.info("Step %d of %d: validation accuracy %.1f%%", step, steps, 100 * accuracy)
 
     folder = run_folder(out)
-    fit(Job(model, batches, steps, loss, report, batches.identity(steps)), recipe, folder, ranks)
+    fit(
+        Job(model, batches, steps, loss, report, batches.identity(steps), on_step),
+        recipe,
+        folder,
+        ranks,
+    )
     if not ranks.leads:
         return None
+    if NONE not in task.labels:
+        model.learn_what_is_familiar(batches[steps + n] for n in range(_FAMILIAR_BATCHES))
     card = ModelCard(
         kind="motion",
         labels=task.labels,
@@ -87,11 +106,13 @@ def finetune_on(task: Task, recipe: Recipe, out: Path, ranks: Ranks) -> float | 
     return _accuracy(model, task, torch.device("cpu")) if task.validation else None
 
 
-def _prepare(data: Path, recipe: Recipe) -> Task:
+def _prepare(data: Data, recipe: Recipe) -> Task:
     samples = [replace(s, label=canonical(s.label)) for s in read_dataset(data)]
     labels = tuple(sorted({sample.label for sample in samples}))
     if len(labels) < 2:
-        raise InputError(f"{data} has one class. Add a folder `none` of other movement.")
+        raise InputError(
+            "A motion model needs two classes. Add `none`, with clips of other movement."
+        )
     train, validation = split_by_person([s for s in samples if not s.is_photo], recipe.seed)
     train = share_of_each_class(train, recipe.label_share, recipe.seed)
     check_classes(labels, (s.label for s in train), "no video or bag outside val and test")

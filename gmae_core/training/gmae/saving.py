@@ -34,7 +34,7 @@ class ClipGraph(nn.Module):
 
     def forward(self, video: Tensor, positions: Tensor, hands: Tensor) -> Tensor:
         latent = self.classifier.encoder.over_time(video, positions, hands)
-        return self.classifier.classify(latent).softmax(dim=-1)
+        return self.classifier.confidences(latent)
 
 
 def example_inputs(model: Classifier, spec: ClipSpec) -> tuple[Tensor, dict[str, Tensor]]:

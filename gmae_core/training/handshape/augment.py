@@ -5,17 +5,11 @@ from __future__ import annotations
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from gmae_core.hands.hand import PARENTS, palm_centre, palm_length
+from gmae_core.hands.hand import PARENTS
 
 _ANCESTRY = np.eye(21, dtype=np.float32)  # row j marks the bones between the wrist and joint j
 for _joint in range(1, 21):
     _ANCESTRY[_joint] += _ANCESTRY[PARENTS[_joint]]
-
-
-def normalised(poses: np.ndarray) -> np.ndarray:
-    """[n, 2, 21, 3], centred on the palm and measured in palms."""
-    centred = poses - palm_centre(poses)[..., None, :]
-    return (centred / palm_length(poses)[..., None, None]).astype(np.float32)
 
 
 def turned(poses: np.ndarray, angles: np.ndarray) -> np.ndarray:

@@ -1,55 +1,89 @@
-"""Fits a handshape network to labelled poses, and writes it as a model folder."""
+"""Fits a handshape network to labelled poses, and moves it in and out of model folders."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from gmae_core.labels import mirror_indices
 from gmae_core.progress import progress
 from gmae_core.runtime.model_folder import GRAPH, WEIGHTS, ModelCard, ModelFolder, write_model
 from gmae_core.training.export import export_onnx, pack_weights, read_weights
 from gmae_core.training.handshape.augment import mirrored, varied
-from gmae_core.training.handshape.network import HandshapeGraph, HandshapeNet
+from gmae_core.training.handshape.network import Embedding, HandshapeNet
 from gmae_core.training.optimizer import make_optimizer, set_learning_rate
 
-Draw = Callable[[np.random.Generator], tuple[np.ndarray, np.ndarray]]
+
+class Group(NamedTuple):
+    label: str
+    poses: np.ndarray  # normalised
+    share: float = 1.0  # of the batches, relative to the other groups
+    either_hand: bool = True
 
 
-def fit_handshapes(
-    net: HandshapeNet, labels: tuple[str, ...], draw: Draw, steps: int, rate: float, seed: int
-) -> None:
-    """`draw` gives a batch of normalised poses and their classes. Either hand is learned."""
-    rng, optimizer = np.random.default_rng(seed), make_optimizer(net, rate, 0.05)
+@dataclass(frozen=True)
+class Fit:
+    steps: int
+    batch_size: int
+    head_rate: float
+    embedding_rate: float  # 0 freezes it
+    seed: int = 0
+    on_step: Callable[[float], None] = lambda share_done: None
+
+
+def fit_handshapes(net: HandshapeNet, groups: Sequence[Group], fit: Fit) -> None:
+    """An example is mirrored under its own label or the opposite one; without either, never."""
+    labels, rng = net.own_labels, np.random.default_rng(fit.seed)
+    poses, sizes = np.concatenate([group.poses for group in groups]), [len(g.poses) for g in groups]
+    classes = np.repeat([labels.index(group.label) for group in groups], sizes)
+    shares = np.repeat([g.share / max(len(g.poses), 1) for g in groups], sizes).cumsum()
     opposites = np.array([-1 if index is None else index for index in mirror_indices(labels)])
-    net.train()
-    for step in progress(range(steps), "Training"):
-        poses, classes = draw(rng)
-        flip = (rng.random(len(poses)) < 0.5) & (opposites[classes] >= 0)
-        inputs = torch.from_numpy(varied(rng, mirrored(poses, flip)))
-        targets = torch.from_numpy(np.where(flip, opposites[classes], classes))
-        set_learning_rate(optimizer, rate, step, steps)
-        optimizer.zero_grad()
-        nn.functional.cross_entropy(net(inputs), targets, label_smoothing=0.02).backward()
-        optimizer.step()
-    net.eval()
+    may_flip = np.repeat([group.either_hand for group in groups], sizes) & (opposites[classes] >= 0)
+    parts = [(net.head, fit.head_rate), (net.embedding, fit.embedding_rate)]
+    optimizers = [(make_optimizer(part, rate, 0.02), rate) for part, rate in parts if rate]
+    for step in progress(range(fit.steps), "Training"):
+        chosen = shares.searchsorted(rng.random(fit.batch_size) * shares[-1])
+        flip = may_flip[chosen] & (rng.random(fit.batch_size) < 0.5)
+        targets = torch.from_numpy(np.where(flip, opposites[classes[chosen]], classes[chosen]))
+        with torch.set_grad_enabled(fit.embedding_rate > 0):
+            embedding = net.embedding(torch.from_numpy(varied(rng, mirrored(poses[chosen], flip))))
+        net.zero_grad()
+        nn.functional.cross_entropy(net.logits(embedding), targets, label_smoothing=0.01).backward()
+        for optimizer, rate in optimizers:
+            set_learning_rate(optimizer, rate, step, fit.steps)
+            optimizer.step()
+        fit.on_step((step + 1) / fit.steps)
+
+
+@torch.no_grad()
+def embed(embedding: Embedding, poses: np.ndarray) -> np.ndarray:
+    return torch.cat([embedding(part) for part in torch.from_numpy(poses).split(4096)]).numpy()
+
+
+def load_embedding(path: str | Path) -> tuple[Embedding, str]:
+    """A pre-trained embedding, and its credit. An empty path is the shipped one."""
+    folder, embedding = ModelFolder.open(path, "embedding"), Embedding()
+    embedding.load_state_dict(read_weights(folder))
+    return embedding, folder.card.credit
 
 
 def save_handshapes(net: HandshapeNet, card: ModelCard, out: Path) -> float:
     """Returns the export's largest difference from torch."""
     weights = pack_weights(net)
-    pose = torch.randn(1, 2, 21, 3, generator=torch.Generator().manual_seed(0))
-    graph, error = export_onnx(HandshapeGraph(net), {"pose": pose})
+    pose: Tensor = torch.randn(1, 2, 21, 3, generator=torch.Generator().manual_seed(0))
+    graph, error = export_onnx(net, {"pose": pose})
+    card = card.model_copy(update={"labels": net.labels, "architecture": net.describe()})
     write_model(out, card, {WEIGHTS: weights, GRAPH: graph})
     return error
 
 
 def load_handshapes(folder: ModelFolder) -> HandshapeNet:
-    card = folder.card
-    net = HandshapeNet(len(card.labels), tuple(card.architecture.get("hidden", ())))
+    net = HandshapeNet.described(folder.card.architecture)
     net.load_state_dict(read_weights(folder))
     return net.eval()

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import itertools
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from gmae_core.hands.hand import PALM, PARENTS
+from gmae_core.labels import NONE
 
 EMBEDDING_SIZE = 128
+_SHARPNESS = 8.0
 _PAIRS = list(itertools.combinations([0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20], 2))
 
 
@@ -21,7 +24,7 @@ def _differences() -> Tensor:
 
 
 class Embedding(nn.Module):
-    """[n, 2, 21, 3] image and world landmarks, at any place and size → [n, 128]."""
+    """[n, 2, 21, 3] normalised image and world landmarks → [n, 128] of length 1."""
 
     differences: Tensor
 
@@ -40,7 +43,7 @@ class Embedding(nn.Module):
 
     def forward(self, poses: Tensor) -> Tensor:
         vectors = self.differences @ poses
-        lengths = (vectors.square().sum(dim=-1, keepdim=True) + 1e-10).sqrt()
+        lengths = (vectors.square().sum(dim=-1, keepdim=True) + 1e-6).sqrt()
         size = 2 * lengths[:, :, PALM].mean(dim=2, keepdim=True)
         points, bones, _ = vectors.split([21, 20, len(_PAIRS)], dim=2)
         _, bone_lengths, gaps = lengths.split([21, 20, len(_PAIRS)], dim=2)
@@ -48,30 +51,53 @@ class Embedding(nn.Module):
         x = self.project(torch.cat([feature.flatten(1) for feature in features], dim=1))
         for block in self.blocks:
             x = x + block(x)
-        return self.out(x)
+        x = self.out(x)
+        return x / (x.square().sum(dim=-1, keepdim=True) + 1e-6).sqrt()
 
 
 class HandshapeNet(nn.Module):
-    def __init__(self, classes: int, hidden: tuple[int, ...] = (), dropout: float = 0.0) -> None:
+    """With a `base`, this net decides first, and what it finds to be `none` goes to the base."""
+
+    merge: Tensor
+
+    def __init__(
+        self,
+        labels: tuple[str, ...],
+        hidden: tuple[int, ...] = (),
+        base: HandshapeNet | None = None,
+    ) -> None:
         super().__init__()
-        self.embedding = Embedding()
+        self.own_labels, self.hidden, self.base = labels, hidden, base
+        self.embedding, self.head = Embedding(), nn.Sequential()
         sizes = (EMBEDDING_SIZE, *hidden)
-        self.head = nn.Sequential(nn.Dropout(dropout))
         for before, after in itertools.pairwise(sizes):
-            self.head.extend([nn.Linear(before, after), nn.GELU(), nn.Dropout(dropout)])
-        self.head.append(nn.Linear(sizes[-1], classes))
+            self.head.extend([nn.Linear(before, after), nn.GELU()])
+        self.head.append(nn.Linear(sizes[-1], len(labels)))
+        answers = (*labels, *base.labels) if base else labels
+        self.labels: tuple[str, ...] = tuple(dict.fromkeys(answers))
+        merge = torch.tensor([[float(a == label) for label in self.labels] for a in answers])
+        merge[labels.index(NONE)] = 0
+        self.register_buffer("merge", merge, persistent=False)
 
-    def forward(self, poses: Tensor) -> Tensor:
-        return self.head(self.embedding(poses))
+    @classmethod
+    def described(cls, architecture: dict[str, Any]) -> HandshapeNet:
+        base = cls.described(architecture["base"]) if architecture["base"] else None
+        return cls(tuple(architecture["labels"]), tuple(architecture["hidden"]), base)
 
+    def describe(self) -> dict[str, Any]:
+        base = self.base.describe() if self.base else None
+        return {"labels": self.own_labels, "hidden": self.hidden, "base": base}
 
-class HandshapeGraph(nn.Module):
-    """`model.onnx`: probabilities, and the embedding."""
-
-    def __init__(self, net: HandshapeNet) -> None:
-        super().__init__()
-        self.net = net
+    def logits(self, embedding: Tensor) -> Tensor:
+        """For `own_labels`."""
+        return self.head(_SHARPNESS * embedding)
 
     def forward(self, pose: Tensor) -> tuple[Tensor, Tensor]:
-        embedding = self.net.embedding(pose)
-        return self.net.head(embedding).softmax(dim=-1), embedding
+        """`model.onnx`: a probability for each of `labels`, and the embedding."""
+        embedding = self.embedding(pose)
+        scores = self.logits(embedding).softmax(dim=-1)
+        if self.base:
+            # Where this net finds `none` likelier than not, the base answers exactly as it did.
+            undecided = (2 * scores[:, self.own_labels.index(NONE), None]).clamp(max=1)
+            scores = torch.cat([scores, undecided * self.base(pose)[0]], dim=-1) @ self.merge
+        return scores, embedding

@@ -8,3 +8,4 @@ DGS = (
     "German sign landmarks from Tachionstrahl/SignLanguageRecognition and the users of "
     "gebaerdenfutter.de, Apache-2.0."
 )
+ASL_ALPHABET = "ASL letter landmarks by Boris Graudt, MIT."

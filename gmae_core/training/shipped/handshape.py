@@ -11,86 +11,108 @@ import torch
 from gmae_core.datasets.layouts import read_dataset
 from gmae_core.datasets.poses import read_poses
 from gmae_core.datasets.public import HAGRID_NAMES
+from gmae_core.handshape.features import normalised
 from gmae_core.labels import HANDSHAPES, NONE, canonical
 from gmae_core.runtime.model_folder import ModelCard
-from gmae_core.sim.skeleton import (
-    BEND,
-    CURL,
-    PITCH,
-    ROLL,
-    SPREAD,
-    THUMB,
-    YAW,
-    hand_state,
-    keypoints,
+from gmae_core.sim.shapes import CATALOGUE, Shape, exact_poses, random_states
+from gmae_core.sim.skeleton import PITCH, ROLL, YAW
+from gmae_core.training.handshape.augment import turned
+from gmae_core.training.handshape.fitting import (
+    Fit,
+    Group,
+    fit_handshapes,
+    load_embedding,
+    save_handshapes,
 )
-from gmae_core.training.handshape.augment import normalised, turned
-from gmae_core.training.handshape.fitting import fit_handshapes, save_handshapes
 from gmae_core.training.handshape.network import HandshapeNet
-from gmae_core.training.shipped.credits import HAGRID
 
-_QUARTER = np.pi / 2
-# Photos turned clockwise by so many quarter turns show another gesture, or none.
-_TURNED = {
-    "point_up": {1: "point_left", -1: "point_right", 2: NONE},
-    "thumb_up": {1: NONE, -1: NONE},
-    "thumb_down": {1: NONE, -1: NONE},
-    "victory": {1: NONE, -1: NONE, 2: NONE},
+_THUMB, _INDEX, _MIDDLE, _RING, _LITTLE = (slice(base, base + 4) for base in (1, 5, 9, 13, 17))
+# The finger that aims a gesture, and what it means aimed up, then turned clockwise by quarters.
+_AIMED = {
+    "point_up": (_INDEX, ("point_up", "point_left", NONE, "point_right")),
+    "thumb_up": (_THUMB, ("thumb_up", NONE, "thumb_down", NONE)),
+    "thumb_down": (_THUMB, ("thumb_up", NONE, "thumb_down", NONE)),
+    "victory": (_MIDDLE, ("victory", NONE, NONE, NONE)),
 }
-# Simulated shape and roll. They add the viewpoints that the photos lack.
-_SIMULATED = [
-    *[
-        (name, name, 0.0)
-        for name in ("open_palm", "fist", "victory", "three", "four", "rock", "ok")
-    ],
-    ("point_up", "point", 0.0),
-    ("point_left", "point", _QUARTER),
-    ("point_right", "point", -_QUARTER),
-    ("thumb_up", "thumb", -_QUARTER),
-    ("thumb_down", "thumb", _QUARTER),
+# Everyone in HaGRID holds a gesture at much the same angle, and a model would learn the angle.
+# So a finger is given its neighbour's curl, which shows another gesture from that same angle.
+_RESHAPED = [
+    ("call", _LITTLE, _RING, "thumb_up"),
+    ("rock", _LITTLE, _RING, "point_up"),
+    ("peace_inverted", _MIDDLE, _RING, "point_up"),
+    ("one", _INDEX, _MIDDLE, "fist"),
+    ("rock", _INDEX, _MIDDLE, NONE),
+    ("peace", _INDEX, _RING, NONE),
 ]
-_Group = tuple[str, np.ndarray, float]  # label, poses, share of the batches
+_SIMULATED = {
+    Shape("||||", "wide"): "open_palm",
+    Shape("||||", "along"): "open_palm",
+    Shape("||||", "across"): "four",
+    Shape("|||o", "across"): "three",
+    Shape("||oo", "across"): "victory",
+    Shape("|ooo", "across"): "point_up",
+    Shape("|oo|", "across"): "rock",
+    Shape("ooo|", "wide"): "call",
+    Shape("oooo", "wide"): "thumb_up",
+    Shape("oooo", "across"): "fist",
+    Shape("c|||", "0"): "ok",
+}
+_LIKE_A_SHIPPED_ONE = {Shape("oooo", "along"), Shape("|oo|", "wide"), Shape("o|||", "across")}
 
 
 def build_handshapes(data: Path, out: Path) -> None:
-    rng = np.random.default_rng(0)
-    groups = [*_photographed(data / "hagrid_crops"), *_simulated(rng)]
-    poses = np.concatenate([poses for _, poses, _ in groups])
-    classes = np.concatenate([np.full(len(p), HANDSHAPES.index(label)) for label, p, _ in groups])
-    shares = np.concatenate([np.full(len(p), share / len(p)) for _, p, share in groups]).cumsum()
-
-    def draw(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        chosen = shares.searchsorted(rng.random(256) * shares[-1])
-        return poses[chosen], classes[chosen]
-
     torch.manual_seed(0)
-    net = HandshapeNet(len(HANDSHAPES))
-    fit_handshapes(net, HANDSHAPES, draw, steps=4000, rate=2e-3, seed=0)
-    card = ModelCard(kind="handshape", labels=HANDSHAPES, threshold=0.7, credit=HAGRID)
-    save_handshapes(net, card, out)
+    net = HandshapeNet(HANDSHAPES)
+    net.embedding, credit = load_embedding("")
+    groups = [*_photographed(data / "hagrid_crops"), *_simulated(np.random.default_rng(0))]
+    fit_handshapes(
+        net, groups, Fit(steps=3000, batch_size=256, head_rate=5e-3, embedding_rate=1e-3)
+    )
+    save_handshapes(net, ModelCard(kind="handshape", threshold=0.7, credit=credit), out)
 
 
-def _photographed(crops: Path) -> Iterator[_Group]:
+def _photographed(crops: Path) -> Iterator[Group]:
     samples = [sample for sample in read_dataset(crops) if sample.label != "mute"]
     found = list(zip(samples, read_poses(samples, max_hands=1), strict=True))
-    for name in sorted({sample.label for sample in samples}):
-        poses = normalised(
-            np.concatenate([p for s, p in found if s.label == name and p is not None])
-        )
+    by_name = {
+        name: normalised(np.concatenate([p.poses for s, p in found if s.label == name and p]))
+        for name in sorted({sample.label for sample in samples})
+    }
+    for name, poses in by_name.items():
         label = canonical(HAGRID_NAMES.get(name, name))
-        yield label, poses, 4.0 if name == "no_gesture" else 1.0
-        for quarters, other in _TURNED.get(label, {}).items():
-            share = 0.1 if other == NONE else 0.7
-            yield other, turned(poses, np.array([quarters * _QUARTER, 0, 0])), share
+        yield Group(label, poses, 5.0 if name == "no_gesture" else 1.0)
+        yield from _aimed(label, poses, 0.5) if label in _AIMED else ()
+    for name, finger, like, label in _RESHAPED:
+        poses = by_name[name].copy()
+        bones = poses[:, :, like] - poses[:, :, like][:, :, :1]
+        poses[:, :, finger] = poses[:, :, finger][:, :, :1] + bones * (
+            0.8 if finger == _LITTLE else 1
+        )
+        yield from _aimed(label, poses, 0.3)
 
 
-def _simulated(rng: np.random.Generator, count: int = 2000) -> Iterator[_Group]:
-    for label, shape, roll in _SIMULATED:
-        states = np.tile(hand_state(shape, roll=roll), (count, 1))
-        for part in (CURL, BEND, THUMB):
-            states[:, part] += rng.normal(0, 0.06, states[:, part].shape)
-        states[:, [SPREAD, ROLL, PITCH, YAW]] += rng.normal(0, (0.1, 0.12, 0.25, 0.4), (count, 4))
-        if shape in ("point", "victory", "open_palm"):
-            states[::2, YAW] += np.pi  # the back of the hand
-        points = keypoints(states)
-        yield label, normalised(np.stack([points, points], axis=1)), 0.2
+def _simulated(rng: np.random.Generator, count: int = 600) -> Iterator[Group]:
+    """Viewpoints that the photos lack, and shapes that are none of ours."""
+    for index, shape in enumerate(CATALOGUE):
+        states = random_states(rng, np.full(count, index))
+        states[:, ROLL], states[:, PITCH] = rng.normal(0, 0.25, (2, count))
+        states[:, YAW] = rng.normal(0, 0.45, count) + np.pi * (rng.random(count) < 0.3)
+        if shape not in _LIKE_A_SHIPPED_ONE:
+            share = 0.15 if shape in _SIMULATED else 0.02
+            yield from _aimed(_SIMULATED.get(shape, NONE), normalised(exact_poses(states)), share)
+
+
+def _aimed(label: str, poses: np.ndarray, share: float) -> Iterator[Group]:
+    """The poses as they are; or, for a gesture that is aimed, in each of the four directions."""
+    if label not in _AIMED:
+        yield Group(label, poses, share)
+        return
+    finger, meanings = _AIMED[label]
+    dx, dy, _ = (poses[:, 0, finger][:, 3] - poses[:, 0, finger][:, int(finger == _THUMB)]).T
+    for quarters, meaning in enumerate(meanings):
+        rolls = quarters * np.pi / 2 - np.arctan2(dx, -dy)
+        yield Group(
+            meaning,
+            turned(poses, rolls[:, None] * (1, 0, 0)),
+            share * (0.2 if meaning == NONE else 1),
+        )

@@ -15,7 +15,7 @@ from gmae_core.training.shipped.motion_data import hand_photos, signing, simulat
 
 _RECIPE = Recipe(frames=20, credit=HAGRID)
 SPEC = _RECIPE.clip_spec(2.0).model_copy(update={"whole_clips": False})
-_FILMED_TAKES, _UNFILMED_TAKES, _VALIDATION_TAKES = 4800, 36000, 360
+_FILMED_TAKES, _UNFILMED_TAKES, _VALIDATION_TAKES = 2400, 30000, 240
 
 
 def filmed_takes(data: Path, count: int = _FILMED_TAKES, seed: int = 0) -> list[Example]:
@@ -32,7 +32,7 @@ def build_motion(data: Path, out: Path) -> float | None:
     train = filmed_takes(data) + simulated(SPEC, _UNFILMED_TAKES, 1, None)
     real = signing(data / "dgs_signs" / "sequences.npz", 0.08 * sum(e.weight for e in train))
     validation = filmed_takes(data, _VALIDATION_TAKES, seed=2)
-    task = Task(MOTIONS, SPEC, train + real, validation, filmed_share=0.15, threshold=0.85)
-    settings = {"steps": 6000, "batch_size": 64, "credit": DGS}
+    task = Task(MOTIONS, SPEC, train + real, validation, filmed_share=0.09, threshold=0.75)
+    settings = {"steps": 4200, "batch_size": 64, "credit": DGS}
     recipe = _RECIPE.model_copy(update=settings | {"frozen_share": 0.01, "learning_rate": 2.5e-3})
     return finetune_on(task, recipe, out, Ranks())

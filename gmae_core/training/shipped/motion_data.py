@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from gmae_core.datasets.cache import save_arrays
 from gmae_core.datasets.layouts import read_dataset
 from gmae_core.datasets.poses import read_poses
 from gmae_core.datasets.public import HAGRID_NAMES
-from gmae_core.files import cache_dir
+from gmae_core.files import cache_dir, code_digest
 from gmae_core.frames.media import read_image
 from gmae_core.hands.hand import palm_centre, palm_length
 from gmae_core.labels import MOTIONS, NONE
@@ -33,9 +32,11 @@ _SIGNING_FPS = 25  # assumed: the recordings carry no times
 def hand_photos(crops: Path) -> list[HandPhoto]:
     samples = [s for s in read_dataset(crops) if s.label not in ("no_gesture", "dislike")][::4]
     return [
-        HandPhoto(read_image(s.path), poses[0, 0], HAGRID_NAMES.get(s.label, s.label) in _OPEN)
-        for s, poses in zip(samples, read_poses(samples, max_hands=1), strict=True)
-        if poses is not None and len(poses)
+        HandPhoto(
+            read_image(s.path), found.poses[0, 0], HAGRID_NAMES.get(s.label, s.label) in _OPEN
+        )
+        for s, found in zip(samples, read_poses(samples, max_hands=1), strict=True)
+        if found and len(found.poses)
     ]
 
 
@@ -43,9 +44,9 @@ def simulated(
     spec: ClipSpec, count: int, seed: int, photos: list[HandPhoto] | None
 ) -> list[Example]:
     """Windows of `count` takes. They are filmed if there are photos to mix in."""
-    source = b"".join(path.read_bytes() for path in sorted(Path(sim.__file__).parent.glob("*.py")))
-    key = hashlib.sha256(source + repr((spec, seed, bool(photos))).encode()).hexdigest()[:16]
-    folder, examples = cache_dir("simulated", key), list[Example]()
+    code, pixels = code_digest(Path(sim.__file__).parent), spec.crop_px if photos else 0
+    folder = cache_dir("simulated", f"{code}-{seed}-{pixels}-{spec.step_s}")
+    examples: list[Example] = []
     open_photos = [photo for photo in photos or [] if photo.is_open]
     for index in progress(range(count), "Simulating"):
         file, label = folder / f"{index}.safetensors", _DRAWN[index % len(_DRAWN)]

@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 
+from gmae_core.datasets.cache import save_arrays
 from gmae_core.hands.landmarks import landmark_crop
 from gmae_core.hands.region import Region
 from gmae_core.training.calibrate import calibrate
+from gmae_core.training.shipped.embedding import build_embedding
 from gmae_core.training.shipped.handshape import build_handshapes
 from gmae_core.training.shipped.motion import build_encoder, build_motion
 from gmae_core.training.shipped.motion_data import hand_photos
 
 
 def build_ranges(data: Path, out: Path) -> None:
-    photos = hand_photos(data / "hagrid_crops")[::8]
+    photos = hand_photos(data / "hagrid_crops")[::4]
     crops = [landmark_crop(p.rgb, Region.around_landmarks(p.landmarks)) for p in photos]
-    out.write_text(json.dumps(calibrate(crops)))
+    save_arrays(calibrate(crops), out)
 
 
 PARTS: dict[str, Callable[[Path, Path], object]] = {
     "ranges": build_ranges,
+    "embedding": build_embedding,
     "handshape": build_handshapes,
     "encoder": build_encoder,
     "motion": build_motion,

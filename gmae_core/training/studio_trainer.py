@@ -1,0 +1,67 @@
+"""Trains the studio's models, and scores them on examples that they did not see."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from gmae_core.datasets.sample import Sample
+from gmae_core.evaluation.predict import Prediction, predict
+from gmae_core.motion.model import MotionModel
+from gmae_core.training.gmae.finetune import finetune
+from gmae_core.training.gmae.recipe import Recipe
+from gmae_core.training.handshape.examples import gather
+from gmae_core.training.handshape.fitting import load_embedding
+from gmae_core.training.handshape.lesson import Lesson
+from gmae_core.training.handshape.teach import learn, teach
+from gmae_core.training.loop import finish_run, run_folder
+
+_MOTION_STEPS_PER_CLIP, _MOTION_STEPS = 12, (100, 1500)
+_HELD_OUT_EVERY = 4
+
+
+def train(
+    kind: str,
+    samples: list[Sample],
+    out: Path,
+    keep_shipped: bool,
+    on_step: Callable[[float], None],
+) -> list[Prediction]:
+    if kind == "motion":
+        return _motions(samples, out, on_step)
+    return _handshapes(samples, out, Lesson(extend="handshape" if keep_shipped else ""), on_step)
+
+
+def _handshapes(
+    samples: list[Sample], out: Path, lesson: Lesson, on_step: Callable[[float], None]
+) -> list[Prediction]:
+    """The model learns from every example. The scores are of two others, each taught from half."""
+    teach(samples, out, lesson, lambda done: on_step(done / 3))
+    examples, predictions = gather(samples, load_embedding("")[0]), []
+    for fold in (0, 1):
+        halves = {label: np.array_split(p, 2) for label, p in examples.items() if len(p) > 1}
+        seen = examples | {label: pair[fold] for label, pair in halves.items()}
+        taught = learn(seen, lesson, lambda done, fold=fold: on_step((1 + fold + done) / 3))  # type: ignore[misc]
+        for label, pair in halves.items():
+            predictions += [
+                Prediction("", label, str(p), 0, "") for p in taught.classify(pair[1 - fold])
+            ]
+    return predictions
+
+
+def _motions(
+    samples: list[Sample], out: Path, on_step: Callable[[float], None]
+) -> list[Prediction]:
+    counts: Counter[str] = Counter()
+    for index, sample in enumerate(samples):
+        counts[sample.label] += 1
+        if counts[sample.label] % _HELD_OUT_EVERY == 0:
+            samples[index] = replace(sample, split="val")
+    steps = int(np.clip(_MOTION_STEPS_PER_CLIP * len(samples), *_MOTION_STEPS))
+    finish_run(run_folder(out))  # The examples may have changed since a run that was cut short.
+    finetune(samples, out, Recipe(steps=steps, batch_size=16), on_step)
+    return predict(MotionModel(out), [sample for sample in samples if sample.split == "val"])
