@@ -37,19 +37,23 @@ class Annotator:
         image = rgb.copy()
         unit = max(1, round(len(image) / 300))
         for hand in hands:
-            points = hand.landmarks[:, :2].round().astype(np.int32)
-            bones = np.stack([points, points[PARENTS]], axis=1)
-            cv2.polylines(image, list(bones), False, ACCENT, unit, cv2.LINE_AA)
-            for point in points.tolist():
-                cv2.circle(image, point, unit + 1, PAPER, -1, cv2.LINE_AA)
+            draw_skeleton(image, hand.landmarks[:, :2], unit)
             shape = self._shapes.get(hand.id)
             label = shape[0] if shape and _shown(shape, stamp_s) else ""
-            left, top = points.min(axis=0).tolist()
+            left, top = hand.landmarks[:, :2].min(axis=0).astype(int).tolist()
             corner = max(left, 4 * unit), max(top - 10 * unit, 12 * unit)
             draw_text(image, f"{hand.handedness} {hand.id}  {label}".strip(), corner)
         if _shown(self._motion, stamp_s, _MOTION_SHOWN_S):
             draw_text(image, self._motion[0], (6 * unit, len(image) - 8 * unit), WARNING)
         return image
+
+
+def draw_skeleton(image: np.ndarray, landmarks_px: np.ndarray, thickness: int) -> None:
+    points = landmarks_px.round().astype(np.int32)
+    bones = np.stack([points, points[PARENTS]], axis=1)
+    cv2.polylines(image, list(bones), False, ACCENT, thickness, cv2.LINE_AA)
+    for point in points.tolist():
+        cv2.circle(image, point, thickness + 1, PAPER, -1, cv2.LINE_AA)
 
 
 def draw_text(

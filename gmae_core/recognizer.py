@@ -73,7 +73,6 @@ class Recognizer:
     def process_still(self, rgb: np.ndarray) -> Recognition:
         """A photo. With nothing to debounce, each recognised shape starts at once."""
         hands = self.tracker.process_still(rgb)
-        self.tracker.reset()
         self.handshapes.reset()
         self.handshapes.process(hands, 0.0)
         shapes = self.handshapes.readings

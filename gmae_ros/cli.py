@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from gmae_core.cli import bench
 from gmae_core.cli.app import app, run
-from gmae_core.cli.options import DeviceOption
+from gmae_core.cli.options import DeviceOption, JsonOption
+from gmae_core.cli.studio import run_studio
 from gmae_core.errors import GmaeError, InputError
+from gmae_core.extras import needs_extra
 
 
 @app.command(rich_help_panel="With ROS")
@@ -48,6 +51,40 @@ def demo(
 
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
     run_demo({"source": source, "device": device}, headless or not has_display, seconds, video)
+
+
+@app.command(rich_help_panel="Teach")
+def studio(
+    project: Annotated[Path, Argument(help="Holds the examples and models.")] = Path(
+        "gmae_project"
+    ),
+    port: Annotated[int, Option(min=0, max=65535)] = 8765,
+    namespace: Annotated[str, Option(help="Of the nodes to deploy to.")] = "",
+) -> None:
+    """Teach gestures in a web page. With ROS it also reads camera topics and deploys."""
+    with ExitStack() as stack:
+        try:
+            from gmae_ros.studio_link import studio_link
+        except ImportError:
+            robot = None
+        else:
+            robot = stack.enter_context(studio_link(namespace))
+        run_studio(project, port, robot)
+
+
+@bench.app.command("graph")
+def bench_graph(
+    data: bench.OptionalData = None,
+    seconds: Annotated[float, Option(min=1, help="For each measurement.")] = 10,
+    as_json: JsonOption = False,
+) -> None:
+    """Latency beside a plain node around MediaPipe, and the whole graph's load. Needs ROS."""
+    bench.isolate()
+    with _needs_ros(), needs_extra("evaluate"):
+        from gmae_core.bench.scenes import Footage
+        from gmae_ros.bench.graph import graph_tables
+
+    bench.show(graph_tables(Footage(data, 60), seconds), as_json)
 
 
 @contextmanager

@@ -25,7 +25,7 @@ from gmae_core.frames.ros_image import decode
 from gmae_core.frames.video_writer import video_writer
 from gmae_core.sim.robot import SimulatedRobot
 from gmae_ros import convert
-from gmae_ros.graph import describe_graph
+from gmae_ros.graph import describe_graph, keep_to_localhost
 from gmae_ros.msg import CommandState, Gesture, HandArray
 from gmae_ros.processes import running
 
@@ -58,15 +58,6 @@ def run_demo(arguments: dict[str, str], headless: bool, seconds: float, video: P
             executor.spin_once(timeout_sec=0.1)
     robot = viewer.robot
     print(f"The robot drove {robot.driven_m:.2f} m and turned {robot.heading_rad:+.2f} rad.")
-
-
-def keep_to_localhost() -> None:
-    """For this process, and those it starts."""
-    os.environ.pop("ROS_STATIC_PEERS", None)
-    os.environ.pop("ROS_DISCOVERY_SERVER", None)
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 
 class _Viewer(Node):

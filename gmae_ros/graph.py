@@ -8,7 +8,7 @@ from __future__ import annotations
 import difflib
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -42,9 +42,10 @@ ARGUMENTS = {
     "namespace": "For all nodes and relative topics",
     "params_file": "A YAML file like config/hri.yaml",
 }
-_MODEL_ARGUMENTS = {"handshape_model": "handshape_node", "motion_model": "gmae_node"}
+MODEL_NODES = {"handshape_model": "handshape_node", "motion_model": "gmae_node"}
 _IMAGE_PUBLISHERS = ("camera_node", "overlay_node")
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
+_MISSPELT = 0.85  # Where other packages' names may stand, only one this like ours is an error.
 Parameters = dict[str, dict[str, Any]]  # node → name → value
 
 
@@ -61,9 +62,7 @@ def describe_graph(arguments: dict[str, str]) -> list[NodeSpec]:
     given = {name: value for name, value in arguments.items() if value}
     for name in arguments:
         _check_name(name, ARGUMENTS, "launch argument")
-    namespace = "/" + given.pop("namespace", "").strip("/")
-    if not re.fullmatch(r"/|(/[A-Za-z_]\w*)+", namespace, re.ASCII):
-        raise InputError(f"'{namespace}' is no ROS namespace: use letters, digits, _ and /.")
+    namespace = checked_namespace(given.pop("namespace", ""))
     config = get_package_share_path("gmae_ros") / "config"
     nodes: Parameters = {
         section.rpartition("/")[2]: values | {"use_sim_time": False}
@@ -72,14 +71,30 @@ def describe_graph(arguments: dict[str, str]) -> list[NodeSpec]:
     if params_file := given.pop("params_file", ""):
         _apply_file(nodes, Path(params_file).expanduser(), namespace)
     for name, text in given.items():
-        if name in _MODEL_ARGUMENTS:
-            nodes[_MODEL_ARGUMENTS[name]]["model"] = text
+        if name in MODEL_NODES:
+            nodes[MODEL_NODES[name]]["model"] = text
         for values in nodes.values():
             if name in values:
                 values[name] = _typed(name, text, values[name])
     if nodes["camera_node"]["source"] in ("", "none"):
         del nodes["camera_node"]
     return [NodeSpec(n, namespace, values, _environment(n, config)) for n, values in nodes.items()]
+
+
+def checked_namespace(text: str) -> str:
+    namespace = "/" + text.strip("/")
+    if not re.fullmatch(r"/|(/[A-Za-z_]\w*)+", namespace, re.ASCII):
+        raise InputError(f"'{text}' is no ROS namespace: use letters, digits, _ and /.")
+    return namespace
+
+
+def keep_to_localhost() -> None:
+    """For this process, and those it starts."""
+    os.environ.pop("ROS_STATIC_PEERS", None)
+    os.environ.pop("ROS_DISCOVERY_SERVER", None)
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 
 
 def shared_memory_environment(config: Path) -> dict[str, str]:
@@ -101,14 +116,17 @@ def _apply_file(nodes: Parameters, path: Path, namespace: str) -> None:
         if prefix.strip("/*") not in ("", namespace.strip("/")):
             continue
         if "*" in name:  # Other packages' parameters may share a wildcard section.
+            ours = {key for node in nodes.values() for key in node}
+            for key in values:
+                _check_name(key, ours, f"parameter in {path}", likeness=_MISSPELT)
             for node in nodes.values():
                 node |= {key: value for key, value in values.items() if key in node}
         elif name in nodes:
             for key in values:
                 _check_name(key, nodes[name], f"parameter of {name} in {path}")
             nodes[name] |= values
-        elif difflib.get_close_matches(name.lower(), nodes, cutoff=0.85):
-            _check_name(name, nodes, f"node in {path}")
+        else:
+            _check_name(name, nodes, f"node in {path}", likeness=_MISSPELT)
         applied = applied or "*" in name or name in nodes
     if not applied:
         raise InputError(f"{path} has no section for any of {', '.join(nodes)} in {namespace}.")
@@ -138,7 +156,7 @@ def _typed(name: str, text: str, default: Any) -> Any:
     return int(text) if isinstance(default, int) and text.isdecimal() else text
 
 
-def _check_name(name: str, known: Iterable[str], what: str) -> None:
-    if name not in known:
-        nearest = difflib.get_close_matches(str(name).lower(), known, 1, 0)[0]
-        raise InputError(f"'{name}' is not a {what}. Did you mean '{nearest}'?")
+def _check_name(name: str, known: Collection[str], what: str, likeness: float = 0) -> None:
+    nearest = difflib.get_close_matches(str(name).lower(), known, 1, likeness)
+    if nearest and name not in known:
+        raise InputError(f"'{name}' is not a {what}. Did you mean '{nearest[0]}'?")

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import ctypes
 import logging
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
@@ -18,12 +16,12 @@ from pathlib import Path
 import yaml
 from ament_index_python import get_package_prefix
 
+from gmae_core.children import start_child
 from gmae_core.errors import GmaeError
 from gmae_ros.graph import EXIT_MISCONFIGURED, RESPAWN_DELAY_S, NodeSpec
 
 log = logging.getLogger(__name__)
 
-_PR_SET_PDEATHSIG = 1
 _GRACE_S = 5.0
 
 
@@ -73,15 +71,7 @@ class Graph:
             "--params-file",
             str(parameters),
         ]
-        prctl = ctypes.CDLL(None).prctl
-        return subprocess.Popen(
-            [executable, *arguments],
-            env=os.environ | spec.environment,
-            stdout=sys.__stderr__,
-            # Ctrl-C reaches the nodes through us alone, and they end even if we are killed.
-            start_new_session=True,
-            preexec_fn=lambda: prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
-        )
+        return start_child([executable, *arguments], env=os.environ | spec.environment)
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""Each node's parameters. `config/hri.yaml` is written from these: `python -m gmae_ros.settings`."""
+"""Each node's parameters. `config/hri.yaml` comes from these: `python -m gmae_ros.settings`."""
 
 from __future__ import annotations
 

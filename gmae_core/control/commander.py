@@ -54,7 +54,7 @@ class Commander:
         self._seen_s: dict[int, float] = {}
         self._frame: Origin | None = None
         self._frame_fault = "No camera frames yet."
-        self._gesture_source: str | None = None
+        self._gesture_sources: dict[str, str] = {}  # by kind
         self._reason = _READY
 
     @property
@@ -85,16 +85,19 @@ class Commander:
             self._seen_s |= dict.fromkeys(hand_ids, now_s)
 
     def on_gesture(self, event: GestureEvent, origin: Origin, now_s: float) -> None:
-        if event.kind != "static":
+        if event.kind not in ("static", "dynamic"):
             return
         self._expire(now_s)
-        known, self._gesture_source = self._gesture_source, origin.source
+        known = self._gesture_sources.get(event.kind, origin.source)
+        self._gesture_sources[event.kind] = origin.source
         sound = 0 <= event.confidence <= 1
         if event.label == STOP and event.phase != "end":  # A stop counts, wherever it is from.
             self._stop_seen_s = now_s
             self.disarm("Stopped by an open palm.", now_s)
-        elif known not in (None, origin.source):
-            self.disarm("The handshape model changed, or its node restarted.", now_s)
+        elif known != origin.source:
+            self.disarm("A model changed, or its node restarted.", now_s)
+        elif event.kind == "dynamic":
+            return
         elif fault := self._fault(origin) or (
             "" if sound else "A gesture had no valid confidence."
         ):
@@ -173,5 +176,6 @@ class Commander:
         if not interval_s > 0:
             return "Frame stamps do not advance."
         if interval_s > self._settings.input_timeout_s:
-            return f"The camera is too slow: arming needs over {1 / self._settings.input_timeout_s:.1f} fps."
+            fps = 1 / self._settings.input_timeout_s
+            return f"The camera is too slow: arming needs over {fps:.1f} fps."
         return ""

@@ -31,7 +31,7 @@ def read_bag(path: Path, topic: str = "") -> Iterator[Frame]:
     from rosbags.highlevel import AnyReader
     from rosbags.typesys import Stores, get_typestore
 
-    guard, refusals, count = StampGuard(), [], 0
+    guard, refusals, count = StampGuard(), list[InputError](), 0
     try:
         # Humble's bags carry no message definitions, hence the default.
         with AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE)) as reader:

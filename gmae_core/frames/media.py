@@ -16,6 +16,8 @@ from gmae_core.frames.ros_image import check_size, to_8_bits
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".gif"}
+# Playlists are left out, because they name other files and addresses.
+_CONTAINERS = {"format_whitelist": "mov,mp4,matroska,webm,avi,gif,mpeg,mpegts,flv,ogg,asf"}
 
 
 def find_files(folder: Path, suffixes: set[str]) -> list[Path]:
@@ -47,7 +49,7 @@ def read_video(path: Path) -> Iterator[Frame]:
 
     first_s: float | None = None
     try:
-        with path.open("rb") as file, av.open(file, "r") as container:
+        with path.open("rb") as file, av.open(file, "r", options=_CONTAINERS) as container:
             if not container.streams.video:
                 raise InputError(f"{path} holds no video.")
             stream = container.streams.video[0]

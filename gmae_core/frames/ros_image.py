@@ -30,7 +30,7 @@ _BAYER = {
     "gbrg": cv2.COLOR_BayerGR2RGB,
     "grbg": cv2.COLOR_BayerGB2RGB,
 }
-_PLAIN = {
+_PLAIN: dict[str, tuple[int, int | None]] = {
     "rgb": (3, None),
     "bgr": (3, cv2.COLOR_BGR2RGB),
     "rgba": (4, cv2.COLOR_RGBA2RGB),
@@ -38,8 +38,8 @@ _PLAIN = {
     "mono": (1, cv2.COLOR_GRAY2RGB),
 } | {f"bayer_{pattern}": (1, code) for pattern, code in _BAYER.items()}
 ENCODINGS = {
-    f"{name}{8 * size}": _Encoding(*layout, size)
-    for name, layout in _PLAIN.items()
+    f"{name}{8 * size}": _Encoding(channels, code, size)
+    for name, (channels, code) in _PLAIN.items()
     for size in (1, 2)
 } | {
     "8uc1": _Encoding(1, cv2.COLOR_GRAY2RGB),

@@ -29,6 +29,7 @@ class BaseNode(LifecycleNode, Generic[S]):
     """
 
     settings: S
+    live_parameters: frozenset[str] = frozenset()  # Setting one configures the node again.
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -45,8 +46,8 @@ class BaseNode(LifecycleNode, Generic[S]):
             self.declare_parameter(parameter, field.default, descriptor)
         self.add_on_set_parameters_callback(self._check_change)
 
-    def configure(self) -> None:
-        """Load what `self.settings` asks for."""
+    def configure(self, settings: S) -> None:
+        """Load what the settings ask for. If that fails, leave the node as it was."""
 
     def activate(self) -> None:
         raise NotImplementedError
@@ -63,7 +64,7 @@ class BaseNode(LifecycleNode, Generic[S]):
     def on_configure(self, state: Any) -> TransitionCallbackReturn:
         def load() -> None:
             self.settings = self._read_settings()
-            self.configure()
+            self.configure(self.settings)
             self._configured = True
 
         return self._attempt(load)
@@ -129,9 +130,12 @@ class BaseNode(LifecycleNode, Generic[S]):
             p.name: p.value for p in parameters if p.name in self._settings_class.model_fields
         }
         try:
-            self._read_settings(changes)
-            if changes and self._configured:
+            settings = self._read_settings(changes)
+            if self._configured and changes.keys() - self.live_parameters:
                 raise InputError("Parameters are read on configure: deactivate and clean up first.")
-        except InputError as error:
+            if self._configured and changes:
+                self.configure(settings)
+                self.settings = settings
+        except GmaeError as error:
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)

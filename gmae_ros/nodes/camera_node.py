@@ -25,10 +25,10 @@ class CameraNode(BaseNode[CameraNodeSettings]):
     def __init__(self) -> None:
         super().__init__("camera_node")
 
-    def configure(self) -> None:
-        if not self.settings.source:
+    def configure(self, settings: CameraNodeSettings) -> None:
+        if not settings.source:
             raise InputError("Set source to sim, a webcam index, a video or a bag.")
-        self._live = is_live(self.settings.source)
+        self._live = is_live(settings.source)
 
     def activate(self) -> None:
         frames = self._open()

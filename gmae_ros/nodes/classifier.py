@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import uuid
 from typing import TYPE_CHECKING
 
 from std_msgs.msg import Header
@@ -17,8 +18,12 @@ if TYPE_CHECKING:
 
 
 class ClassifierNode(BaseNode[S]):
+    """Setting `model` while it runs swaps the model in; one that cannot be loaded is refused."""
+
+    live_parameters = frozenset({"model"})
+
     def announce(self, model: HandshapeModel | MotionModel) -> None:
-        self._fingerprint = model.folder.fingerprint
+        self._model_tag = uuid.uuid4().hex[:8]
         self.health.facts |= {
             "device": lambda: model.network.device,
             "model": lambda: model.folder.path,
@@ -34,6 +39,6 @@ class ClassifierNode(BaseNode[S]):
         return bool(previous != hands.source)
 
     def send(self, events: list[GestureEvent], header: Header) -> None:
-        source = f"{self.instance}/{self._fingerprint}"
+        source = f"{self.instance}/{self._model_tag}"
         for event in events:
             self._gestures.publish(convert.gesture_message(event, header, source))

@@ -17,8 +17,8 @@ class GmaeNode(ClassifierNode[GmaeNodeSettings]):
     def __init__(self) -> None:
         super().__init__("gmae_node")
 
-    def configure(self) -> None:
-        self._stage = MotionStage(MotionModel(self.settings.model, self.settings.device))
+    def configure(self, settings: GmaeNodeSettings) -> None:
+        self._stage = MotionStage(MotionModel(settings.model, settings.device))
         self.announce(self._stage.model)
 
     def activate(self) -> None:

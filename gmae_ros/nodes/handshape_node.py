@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from gmae_core.control.commander import ARM, STOP
+from gmae_core.errors import ModelError
 from gmae_core.handshape.model import HandshapeModel
 from gmae_core.handshape.stage import HandshapeStage
 from gmae_ros import convert
@@ -14,9 +16,15 @@ class HandshapeNode(ClassifierNode[HandshapeNodeSettings]):
     def __init__(self) -> None:
         super().__init__("handshape_node")
 
-    def configure(self) -> None:
-        self._stage = HandshapeStage(HandshapeModel(self.settings.model, self.settings.device))
-        self.announce(self._stage.model)
+    def configure(self, settings: HandshapeNodeSettings) -> None:
+        model = HandshapeModel(settings.model, settings.device)
+        if ARM in model.labels and STOP not in model.labels:
+            raise ModelError(
+                f"{model.folder.path} knows {ARM}, which arms the robot, but not {STOP}, which "
+                "stops it. Teach it with --extend handshape."
+            )
+        self._stage = HandshapeStage(model)
+        self.announce(model)
 
     def activate(self) -> None:
         super().activate()

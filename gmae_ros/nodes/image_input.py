@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
+from rclpy.node import Node
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, Image
 
 from gmae_core.frames.ros_image import decode
-from gmae_ros.convert import HANDS, stamp_ns
+from gmae_ros.convert import HANDS, OVERLAY, stamp_ns
 from gmae_ros.msg import HandArray
 from gmae_ros.nodes.base import BaseNode
 
@@ -24,6 +25,37 @@ _JOIN_DEPTH = 6
 def rgb_of(message: Any, mirror: bool) -> np.ndarray:
     rgb = decode(message)
     return cv2.flip(rgb, 1) if mirror else rgb
+
+
+class Offer(NamedTuple):
+    """How a camera publishes."""
+
+    topic: str
+    kind: str
+    reliable: bool
+
+    def subscribe(self, node: Node, callback: Callable[[Any], None], depth: int) -> Any:
+        policy = ReliabilityPolicy.RELIABLE if self.reliable else ReliabilityPolicy.BEST_EFFORT
+        qos = QoSProfile(depth=depth, reliability=policy)
+        return node.create_subscription(_TYPES[self.kind], self.topic, callback, qos)
+
+
+def find_offer(node: Node, topic: str) -> Offer | None:
+    """On the topic itself, or else on its compressed twin."""
+    for name in (topic, f"{topic}/compressed"):
+        found = node.get_publishers_info_by_topic(name)
+        if publishers := [info for info in found if info.topic_type in _TYPES]:
+            policies = {info.qos_profile.reliability for info in publishers}
+            return Offer(name, publishers[0].topic_type, policies == {ReliabilityPolicy.RELIABLE})
+    return None
+
+
+def image_topics(node: Node) -> list[str]:
+    return [
+        name
+        for name, types in node.get_topic_names_and_types()
+        if _TYPES.keys() & types and node.count_publishers(name) and not name.endswith(OVERLAY)
+    ]
 
 
 class ImageInput:
@@ -38,7 +70,7 @@ class ImageInput:
     ) -> None:
         self._node, self._callback, self._depth, self._wanted = node, callback, depth, wanted
         self._topic = node.resolve_topic_name(node.settings.image_topic)
-        self._offer: tuple[str, str, bool] | None = None  # topic, type, and whether it is reliable
+        self._offer: Offer | None = None
         self._subscription = None
         self._received_s = time.monotonic()
         node.every(_POLL_S, self._match_publisher)
@@ -50,40 +82,26 @@ class ImageInput:
         node = self._node
         if self._offer:
             node.health.complain(
-                f"No images arrive on {self._offer[0]}, although it has a publisher. If that is "
+                f"No images arrive on {self._offer.topic}, although it has a publisher. If that is "
                 "sending, large frames are being lost: give it config/fastdds_shm.xml."
             )
             return
-        topics = [
-            name
-            for name, types in node.get_topic_names_and_types()
-            if _TYPES.keys() & types and node.count_publishers(name) and "gmae/overlay" not in name
-        ]
+        topics = image_topics(node)
         node.health.complain(
             f"No images on {self._topic}. Image topics that exist: {', '.join(topics) or 'none'}. "
             "Set image_topic:=, or source:=0 for a webcam."
         )
 
     def _match_publisher(self) -> None:
-        offer = self._find_offer() if self._wanted() else None
+        offer = find_offer(self._node, self._topic) if self._wanted() else None
         if offer == self._offer:
             return
         self._unsubscribe()
         self._offer = offer
         if offer:
-            topic, kind, reliable = offer
-            policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-            qos = QoSProfile(depth=self._depth, reliability=policy)
-            callback = self._node.guarded(self._receive)
-            self._subscription = self._node.create_subscription(_TYPES[kind], topic, callback, qos)
-
-    def _find_offer(self) -> tuple[str, str, bool] | None:
-        for topic in (self._topic, f"{self._topic}/compressed"):
-            found = self._node.get_publishers_info_by_topic(topic)
-            if publishers := [info for info in found if info.topic_type in _TYPES]:
-                policies = {info.qos_profile.reliability for info in publishers}
-                return topic, publishers[0].topic_type, policies == {ReliabilityPolicy.RELIABLE}
-        return None
+            self._subscription = offer.subscribe(
+                self._node, self._node.guarded(self._receive), self._depth
+            )
 
     def _receive(self, message: Any) -> None:
         self._received_s = time.monotonic()

@@ -17,8 +17,7 @@ class LandmarkNode(BaseNode[LandmarkNodeSettings]):
     def __init__(self) -> None:
         super().__init__("landmark_node")
 
-    def configure(self) -> None:
-        settings = self.settings
+    def configure(self, settings: LandmarkNodeSettings) -> None:
         self._tracker = HandTracker(
             settings.max_hands, device=settings.device, backend=settings.backend
         )

@@ -1,0 +1,1 @@
+"""The no-code web page for teaching gestures."""
