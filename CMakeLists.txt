@@ -19,7 +19,8 @@ ament_get_python_install_dir(python_dir)
 file(GLOB modules CONFIGURE_DEPENDS gmae_ros/*.py)
 list(FILTER modules EXCLUDE REGEX "/__init__.py$")
 install(FILES ${modules} DESTINATION "${python_dir}/gmae_ros")
-install(DIRECTORY gmae_ros/nodes DESTINATION "${python_dir}/gmae_ros" PATTERN "*.pyc" EXCLUDE)
+install(DIRECTORY gmae_ros/bench gmae_ros/nodes DESTINATION "${python_dir}/gmae_ros"
+  PATTERN "*.pyc" EXCLUDE)
 ament_python_install_package(gmae_core)
 
 # The nodes run in the environment that ./run made, so `ros2 launch` needs none activated.

@@ -1,4 +1,4 @@
-"""Starts the gesture nodes. `ros2 launch gmae_ros hri.launch.py --show-args` lists the arguments."""
+"""Starts the gesture nodes. `ros2 launch gmae_ros hri.launch.py --show-args` lists arguments."""
 
 from __future__ import annotations
 

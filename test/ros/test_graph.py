@@ -1,0 +1,67 @@
+from pathlib import Path
+
+import pytest
+
+from gmae_core.errors import InputError
+from gmae_ros.graph import describe_graph
+from gmae_ros.settings import reference_yaml
+
+
+def parameters(**arguments):
+    return {spec.name: spec.parameters for spec in describe_graph(arguments)}
+
+
+def test_the_shipped_yaml_is_the_one_that_the_settings_give():
+    shipped = Path(__file__).parents[2] / "config" / "hri.yaml"
+    assert shipped.read_text() == reference_yaml(), "python -m gmae_ros.settings > config/hri.yaml"
+
+
+def test_no_camera_node_starts_and_playback_is_off_by_default():
+    assert "camera_node" not in parameters()
+    assert parameters()["command_node"]["allow_playback"] is False
+    assert parameters(source="0")["camera_node"]["source"] == "0"
+
+
+@pytest.mark.parametrize(
+    "section", ["command_node", "/command_node", "/**/command_node", "/**", "/a/command_node"]
+)
+def test_a_params_file_applies_in_a_namespace_and_arguments_override_it(tmp_path, section):
+    file = tmp_path / "my robot.yaml"
+    values = "    linear_speed_mps: 1\r\n    camera_mount: fixed\r\n"
+    file.write_text(f"\ufeff{section}:\r\n  ros__parameters:\r\n{values}")
+    values = parameters(params_file=str(file), namespace="a", camera_mount="robot")["command_node"]
+    assert (values["linear_speed_mps"], values["camera_mount"]) == (1, "robot")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("command_node: {ros__parameters: {linear_speed: 1}}", "Did you mean 'linear_speed_mps'"),
+        ("/**: {ros__parameters: {linear_speed_mp: 1}}", "Did you mean 'linear_speed_mps'"),
+        ("comand_node: {ros__parameters: {}}", "Did you mean 'command_node'"),
+        ("command_node: {linear_speed_mps: 1}", "then ros__parameters"),
+        ("/other/command_node: {ros__parameters: {}}", "has no section for any"),
+        ("a: [", "not valid YAML"),
+        ("a: &a {b: *a}", "then ros__parameters"),
+    ],
+)
+def test_a_mistake_in_a_params_file_is_named(tmp_path, text, message):
+    (tmp_path / "p.yaml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        parameters(params_file=str(tmp_path / "p.yaml"))
+
+
+def test_a_mistaken_argument_is_named():
+    with pytest.raises(InputError, match="Did you mean 'image_topic'"):
+        parameters(imagetopic="x")
+    with pytest.raises(InputError, match="true or false"):
+        parameters(allow_playback="no")
+
+
+def test_our_dds_profile_yields_to_the_users(monkeypatch):
+    for variable in ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"):
+        monkeypatch.delenv(variable, raising=False)
+    camera = describe_graph({"source": "sim"})[0]
+    assert Path(camera.environment["FASTRTPS_DEFAULT_PROFILES_FILE"]).is_file()
+    monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", "mine.xml")
+    assert not describe_graph({"source": "sim"})[0].environment

@@ -1,0 +1,186 @@
+"""One graph, with the test as its camera and its robot."""
+
+import array
+import shutil
+
+import cv2
+import pytest
+from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import CompressedImage, Image
+from support.media import photo
+from support.ros import IMAGE_TOPIC, gmae_up
+from visualization_msgs.msg import MarkerArray
+
+from gmae_core.frames.media import read_image
+from gmae_core.runtime.model_folder import SHIPPED
+from gmae_ros import convert
+
+# Far above the 250 ms that the commander's own tests hold it to: this machine may be busy.
+SOON_S = 1.0
+
+
+@pytest.fixture(scope="module")
+def _up(tmp_path_factory):
+    with gmae_up(tmp_path_factory.mktemp("graph")) as launched:
+        yield launched
+
+
+@pytest.fixture
+def up(_up):
+    probe = _up.probe
+    probe.plug_in_camera()
+    probe.gestures.clear()
+    probe.until(lambda: probe.gestures and not probe.state.armed and not probe.moving, "open_palm")
+    probe.gestures.clear()
+    probe.velocities.clear()
+    return _up
+
+
+def test_a_palm_stops_and_disarms_and_the_zeros_then_end(up):
+    up.probe.drive()
+    up.probe.until(lambda: not up.probe.state.armed, "open_palm")
+    assert "palm" in up.probe.state.reason
+    up.probe.show("thumb_up", 3)
+    last_moving = max(arrival for arrival, linear, _ in up.probe.velocities if linear)
+    assert 1.8 < up.probe.velocities[-1][0] - last_moving < 2.6
+    assert not up.probe.moving
+
+
+def test_real_photos_arm_and_stop(up, data):
+    def real(name):
+        rgb = read_image(next((data / "hagrid_frames").glob(name)))
+        return lambda: convert.image_message(rgb, up.probe.header())
+
+    up.probe.plug_in_camera(qos=5)
+    up.probe.until(lambda: up.probe.state.armed, real("peace/2bc0b1d3*"))
+    up.probe.until(lambda: not up.probe.state.armed, real("palm/34c2ce40*"))
+    assert {"victory", "open_palm"} <= set(up.probe.started)
+    up.probe.until(lambda: up.probe.velocities)
+    assert not up.probe.moving
+
+
+@pytest.mark.parametrize("victim", ["landmark_node", "handshape_node"])
+def test_a_killed_node_stops_the_robot_which_comes_back_disarmed(up, victim):
+    up.probe.drive()
+    up.node(victim).kill()
+    up.probe.until(lambda: not up.probe.moving, "thumb_up", SOON_S)
+    up.probe.show("thumb_up", 0.3)
+    up.probe.gestures.clear()
+    up.probe.until(lambda: len(up.probe.gestures) > 10, "thumb_up")
+    assert not up.probe.moving
+    assert not up.probe.state.armed
+
+
+def spoil(message, **changes):
+    for name, value in changes.items():
+        setattr(message.header if name == "stamp" else message, name, value)
+    return message
+
+
+@pytest.mark.parametrize(
+    ("changes", "complaint"),
+    [
+        ({"encoding": "cmyk"}, "Unknown image encoding 'cmyk'"),
+        ({"encoding": "16UC1"}, "is a depth image"),
+        ({"data": array.array("B", bytes(100))}, "Image buffer too short"),
+        ({"stamp": {"sec": 0}}, "zero stamp"),
+        ({"stamp": {"sec": 5}}, "stamps repeat"),
+    ],
+)
+def test_bad_frames_stop_the_robot_with_one_clear_message(up, changes, complaint):
+    if "stamp" in changes:
+        changes = {"stamp": type(up.probe.header().stamp)(**changes["stamp"])}
+    up.probe.drive()
+    pid = up.node("landmark_node").pid
+    up.probe.show(lambda: spoil(up.probe.frame("thumb_up"), **changes), SOON_S)
+    assert not up.probe.moving
+    assert up.output.count(complaint) == 1
+    assert up.node("landmark_node").pid == pid
+
+
+def test_a_change_of_resolution_disarms(up):
+    up.probe.drive()
+    smaller = cv2.resize(photo("thumb_up"), (300, 220))
+    up.probe.show(lambda: convert.image_message(smaller, up.probe.header()), SOON_S)
+    assert not up.probe.moving
+    assert "resolution changed to 300×220" in up.output
+
+
+def test_without_images_it_names_the_topics_that_exist_and_then_takes_compressed_ones(up):
+    probe = up.probe
+    probe.plug_in_camera(topic="other_camera")
+    probe.until(lambda: f"exist: {probe.get_namespace()}/other_camera" in up.output)
+    probe.plug_in_camera(CompressedImage, 5, f"{IMAGE_TOPIC}/compressed")
+    jpeg = array.array("B", cv2.imencode(".jpg", photo("victory")[..., ::-1])[1])
+    message = CompressedImage(format="rgb8; jpeg compressed bgr8", data=jpeg)
+    probe.until(lambda: "victory" in probe.started, lambda: spoil(message, header=probe.header()))
+    assert probe.hands[-1].header.frame_id == "camera"
+    assert [hand.handedness for hand in probe.hands[-1].hands] == ["right"]
+
+
+def test_deactivating_the_commander_sends_zero_and_lets_its_parameters_change(up):
+    def change(transition):
+        request = ChangeState.Request(transition=Transition(id=transition))
+        assert up.probe.call(ChangeState, "command_node/change_state", request).success
+
+    def set_speed(value):
+        parameter = Parameter("linear_speed_mps", value=value).to_parameter_msg()
+        request = SetParameters.Request(parameters=[parameter])
+        return up.probe.call(SetParameters, "command_node/set_parameters", request).results[0]
+
+    assert "read on configure" in set_speed(0.1).reason
+    client = up.probe.create_client(ChangeState, "command_node/change_state")
+    up.probe.drive()
+    done = client.call_async(
+        ChangeState.Request(transition=Transition(id=Transition.TRANSITION_DEACTIVATE))
+    )
+    up.probe.until(lambda: done.done() and not up.probe.moving, "thumb_up")
+    change(Transition.TRANSITION_CLEANUP)
+    assert "less than or equal to 2" in set_speed(9.0).reason
+    assert set_speed(0.1).successful
+    change(Transition.TRANSITION_CONFIGURE)
+    change(Transition.TRANSITION_ACTIVATE)
+    up.probe.until(lambda: not up.probe.state.armed)
+    up.probe.drive()
+    up.probe.show("thumb_up", 0.6)
+    assert up.probe.velocities[-1][1] == pytest.approx(0.1)
+
+
+def test_the_overlay_markers_and_diagnostics_come_when_subscribed(up):
+    probe, overlays, markers, reports = up.probe, [], [], []
+    probe.create_subscription(Image, convert.OVERLAY, overlays.append, 1)
+    probe.create_subscription(MarkerArray, convert.MARKERS, markers.append, 1)
+    probe.create_subscription(DiagnosticArray, "/diagnostics", reports.append, 10)
+
+    def devices():
+        return [v.value for report in reports for v in report.status[0].values if v.key == "device"]
+
+    probe.until(lambda: overlays and markers and devices(), "victory")
+    assert overlays[-1].data != probe.frame("victory").data
+    assert 0.2 < markers[-1].markers[0].points[0].z < 2
+    assert set(devices()) <= {"cpu", "cuda", "tensorrt"}
+
+
+def test_a_bad_model_is_refused_and_a_swap_disarms(up, tmp_path):
+    def set_model(path):
+        request = SetParameters.Request(
+            parameters=[Parameter("model", value=str(path)).to_parameter_msg()]
+        )
+        answer = client.call_async(request)
+        up.probe.until(answer.done, "thumb_up")
+        return answer.result().results[0]
+
+    stopless = shutil.copytree(SHIPPED / "handshape", tmp_path / "stopless")
+    card = stopless / "model.json"
+    card.write_text(card.read_text().replace("open_palm", "five"))
+    client = up.probe.create_client(SetParameters, "handshape_node/set_parameters")
+    up.probe.until(client.service_is_ready)
+    assert "not a model folder" in set_model(tmp_path).reason
+    assert "but not open_palm" in set_model(stopless).reason
+    up.probe.drive()
+    assert set_model(SHIPPED / "handshape").successful
+    up.probe.until(lambda: not up.probe.moving and not up.probe.state.armed, "thumb_up", SOON_S)
