@@ -8,13 +8,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
-import cv2
 import numpy as np
 
 from gmae_core.bench.agreement import Agreement
 from gmae_core.bench.scenes import FPS, Footage, Frames, panning
+from gmae_core.extras import needs_extra
 from gmae_core.hands.hand import Hand
 from gmae_core.hands.mediapipe_finder import MediapipeFinder, sightings_of
+from gmae_core.hands.store import original
 from gmae_core.hands.tracker import HandTracker
 from gmae_core.progress import progress
 from gmae_core.recognizer import Recognizer
@@ -47,9 +48,9 @@ def _hands_after_all_stages(recognizer: Recognizer, rgb: np.ndarray, stamp_s: fl
 
 
 def _race(ours: Callable[[np.ndarray, float], Any], max_hands: int, frames: Frames) -> Row:
-    full, lite = (
-        MediapipeFinder(TrackerSettings(max_hands=max_hands), s) for s in ("full", "lite")
-    )
+    settings = TrackerSettings(max_hands=max_hands)
+    full = MediapipeFinder(settings)
+    lite = MediapipeFinder(settings, _lite_palm_detector(), original("hand_landmark_lite"))
     contenders = {"ours": ours, "full": full.detect, "lite": lite.detect}
     seconds, agreement, count = dict.fromkeys(contenders, 0.0), Agreement(), 0
     numbered = enumerate(frames)
@@ -66,37 +67,19 @@ def _race(ours: Callable[[np.ndarray, float], Any], max_hands: int, frames: Fram
     return {"ratio": seconds["full"] / seconds["ours"]} | milliseconds | agreement.row()
 
 
-def entry_table(footage: Footage, device: Device) -> Iterator[Row]:
-    """Frames until a near hand that appears is reported, counting the one it appears in."""
-    tracker = HandTracker(2, device=device)
-    first = next(footage.one_hand())
-    points = tracker.process_still(first)[0].landmarks[:, :2]
-    centre, side = (
-        (points.min(axis=0) + points.max(axis=0)) / 2,
-        int(1.4 * np.ptp(points, axis=0).max()),
+def _lite_palm_detector() -> bytes:
+    """It lacks the metadata that MediaPipe's Tasks need, so it borrows the full detector's."""
+    with needs_extra("bench"):
+        import flatbuffers
+        from ai_edge_litert.schema_py_generated import ModelT
+
+    lite, full = (
+        ModelT.InitFromPackedBuf(original(f"palm_detection_{s}")) for s in ("lite", "full")
     )
-    hand = cv2.resize(cv2.getRectSubPix(first, (side, side), centre.tolist()), (280, 280))
-    for pans, beside in itertools.product((False, True), repeat=2):
-        delays = []
-        for appears in range(12, 24):  # every phase of the search's cycle
-            tracker.reset()
-            scene = _with_hand(footage.one_hand() if beside else footage.nobody(), hand, appears)
-            for index, rgb in enumerate(panning(scene) if pans else scene):
-                found = len(tracker.process(rgb, index / FPS)) > beside
-                if index >= appears and (found or index == appears + FPS):
-                    delays.append(index - appears + 1)
-                    break
-        yield {
-            "a hand enters": "beside a tracked one" if beside else "an empty view",
-            "camera": "panning" if pans else "fixed",
-            "mean_frames": float(np.mean(delays)),
-            "worst_frames": max(delays),
-        }
-
-
-def _with_hand(frames: Frames, hand: np.ndarray, appears: int) -> Frames:
-    for index, rgb in enumerate(frames):
-        shown = rgb.copy()
-        if index >= appears:
-            shown[200:480, 820:1100] = hand
-        yield shown
+    entry = next(entry for entry in full.metadata if entry.name == b"TFLITE_METADATA")
+    lite.buffers.append(full.buffers[entry.buffer])
+    entry.buffer = len(lite.buffers) - 1
+    lite.metadata.append(entry)
+    builder = flatbuffers.Builder()
+    builder.Finish(lite.Pack(builder), file_identifier=b"TFL3")
+    return bytes(builder.Output())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -35,11 +35,14 @@ def speed(
         return
     isolate()
     from gmae_core.bench.scenes import Footage
-    from gmae_core.bench.speed import entry_table, speed_table
+    from gmae_core.bench.speed import speed_table
+    from gmae_core.bench.tracking import entry_table, holding_table
 
     footage = Footage(data, frames)
     tables = {f"CPU time at 720p, {footage.description}": speed_table(footage, device)}
-    show(tables | {"Finding a new hand": entry_table(footage, device)}, as_json)
+    tables["Finding a new hand"] = entry_table(footage, device)
+    tables["Holding a hard one"] = holding_table(footage, device)
+    show(tables, as_json)
 
 
 @app.command()
@@ -133,7 +136,7 @@ def isolate() -> None:
     leave_the_network()
 
 
-def show(tables: dict[str, Iterable[dict[str, Any]]] | dict[str, Any], as_json: bool) -> None:
+def show(tables: Mapping[str, Iterable[dict[str, Any]]], as_json: bool) -> None:
     from gmae_core.cli.tables import print_table
 
     if as_json:

@@ -13,7 +13,9 @@ from gmae_core.extras import needs_extra
 
 Config = Annotated[Path | None, Option(help="A YAML file of settings, such as config/paper.yaml.")]
 Preset = Annotated[Literal["tiny", "small", "base"] | None, Option(help="Default: tiny.")]
-Encoder = Annotated[str | None, Option(help="A folder to start from, or none. Default: ours.")]
+Encoder = Annotated[
+    str | None, Option(help="A model to start from, motion, or none. Default: ours.")
+]
 Epochs = Annotated[int | None, Option(help="Passes over the data.")]
 Seed = Annotated[int | None, Option(help="Default: 0.")]
 Overrides = Annotated[

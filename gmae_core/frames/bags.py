@@ -27,7 +27,7 @@ def is_bag(path: Path) -> bool:
 
 
 def read_bag(path: Path, topic: str = "") -> Iterator[Frame]:
-    """Frames with their header stamps. Frames that the nodes would refuse are skipped here too."""
+    """Frames by header stamp, or by the bag's time where that is zero. Bad frames are skipped."""
     from rosbags.highlevel import AnyReader
     from rosbags.typesys import Stores, get_typestore
 

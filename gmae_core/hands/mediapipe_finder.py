@@ -22,13 +22,17 @@ with needs_extra("mediapipe"):
 class MediapipeFinder:
     device = "cpu"
 
-    def __init__(self, settings: TrackerSettings, size: str = "full") -> None:
+    def __init__(
+        self, settings: TrackerSettings, palm: bytes = b"", landmarks: bytes = b""
+    ) -> None:
         if settings.device not in ("auto", "cpu"):
             raise DeviceError(f"The mediapipe back end cannot run on {settings.device}; use onnx.")
         task = io.BytesIO()
         with zipfile.ZipFile(task, "w") as archive:
-            archive.writestr("hand_detector.tflite", original(f"palm_detection_{size}"))
-            archive.writestr("hand_landmarks_detector.tflite", original(f"hand_landmark_{size}"))
+            archive.writestr("hand_detector.tflite", palm or original("palm_detection_full"))
+            archive.writestr(
+                "hand_landmarks_detector.tflite", landmarks or original("hand_landmark_full")
+            )
         self._options = vision.HandLandmarkerOptions(
             BaseOptions(model_asset_buffer=task.getvalue()),
             running_mode=vision.RunningMode.VIDEO,

@@ -10,14 +10,16 @@ import numpy as np
 
 from gmae_core.hands.hand import Sighting, hand_size
 from gmae_core.hands.landmarks import LandmarkModel
-from gmae_core.hands.palm import PalmDetector, View
+from gmae_core.hands.palm import QUICK, PalmDetector, View
 from gmae_core.hands.pixels import brightened, without_colour
 from gmae_core.hands.region import Region
 from gmae_core.hands.search import TILE_ZOOMS, SearchPlan, tiles, whole_view
 from gmae_core.settings import TrackerSettings
 
 KEEP_PRESENCE = 0.5
-_MIN_PALM = 0.3
+# The least palm score that is worth a look, and the most evidence that one more pass may add.
+# A stream can be stricter, because its next frames give more chances.
+_THOROUGH, _THRIFTY = (0.3, 99.0), (0.42, 2.5)
 # A new hand's evidence is the sum of the two networks' log-odds. Ears, noses and folds of cloth
 # can convince either one, but seldom both; zoomed views show more of them.
 _EVIDENCE_NEAR_LOST, _EVIDENCE_WHOLE, _EVIDENCE_ZOOMED = -0.5, 3.4, 4.2
@@ -61,8 +63,10 @@ class OnnxFinder:
     def find(self, rgb: np.ndarray, interval_s: float) -> list[Sighting]:
         if self._plan is None:
             self._plan = SearchPlan(rgb)
+            self._effort = _THOROUGH
             self._search_first_frame(rgb)
         else:
+            self._effort = _THOROUGH if interval_s > _SLOW_CAMERA_S else _THRIFTY
             self._follow(rgb)
             self._recover(rgb)
             if not self._full:
@@ -136,11 +140,12 @@ class OnnxFinder:
             return False
         if needed is None:
             needed = _EVIDENCE_ZOOMED if view.width < 0.9 * rgb.shape[1] else _EVIDENCE_WHOLE
+        min_palm = self._effort[0] if needed > 0 else _THOROUGH[0]
         self.palm_searches += 1
         before = len(self._tracks)
-        for score, region in self._palms.detect(rgb, view, _MIN_PALM):
+        for score, region in self._palms.detect(rgb, view, min_palm):
             # A weak detection on a tracked hand is that hand; a strong one may be its partner.
-            most_overlap = 0.45 if score > 0.6 else 0.1
+            most_overlap = 0.45 if score > (0.45 if view.shape == QUICK else 0.6) else 0.1
             if self._full or any(region.overlap(t.region) > most_overlap for t in self._tracks):
                 continue
             if found := self._settle(rgb, region, score, needed, passes=2):
@@ -151,14 +156,15 @@ class OnnxFinder:
         self, rgb: np.ndarray, region: Region, palm: float, needed: float, passes: int
     ) -> _Track | None:
         """Re-centre on the landmarks, as tracking would: a true hand survives, most others fade."""
-        for _ in range(passes):
+        for left in reversed(range(passes)):
             found = self._look(rgb, region)
             if found is None or not self._is_new(found):
                 return None
+            evidence = _log_odds(palm) + _log_odds(found.sighting.confidence)
+            if evidence + _UPRIGHT_BONUS * _is_upright(found) + left * self._effort[1] < needed:
+                return None
             region = found.region
-        assert found
-        evidence = _log_odds(palm) + _log_odds(found.sighting.confidence)
-        return found if evidence + _UPRIGHT_BONUS * _is_upright(found) >= needed else None
+        return found
 
     def _look(self, rgb: np.ndarray, region: Region) -> _Track | None:
         sighting = self._landmarks.locate(rgb, region)

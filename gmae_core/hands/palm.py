@@ -16,7 +16,7 @@ from gmae_core.runtime.network import Network
 from gmae_core.settings import Device
 
 # Width and height. The network is convolutional, so a wide frame needs no square letterbox.
-WIDE, SQUARE = (192, 128), (192, 192)
+WIDE, SQUARE, QUICK = (192, 128), (192, 192), (160, 96)
 _MOST_PALMS = 8
 
 
@@ -38,7 +38,7 @@ class PalmDetector:
     def __init__(self, device: Device = "auto") -> None:
         self.networks = {
             (w, h): Network("the palm detector", palm_model, device, {"width": w, "height": h})
-            for w, h in (WIDE, SQUARE)
+            for w, h in (WIDE, SQUARE, QUICK)
         }
 
     def detect(self, rgb: np.ndarray, view: View, min_score: float) -> list[tuple[float, Region]]:

@@ -6,7 +6,7 @@ offset, which are folded into the weights on either side, so the operators all s
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -28,6 +28,10 @@ class _Grid(NamedTuple):
     mean: np.ndarray
 
 
+_Constants = tuple[np.ndarray, np.ndarray, np.ndarray]  # weights, their scales, and the bias
+_PIXELS = _Grid(np.full(3, 1 / 255), np.zeros(3), np.uint8(0), np.full(3, 0.45))
+
+
 def trunk(graph: LayerGraph) -> tuple[Layer, ...]:
     """The layers that run in int8: all before the global pooling."""
     return graph.layers[: [layer.op for layer in graph.layers].index("MEAN")]
@@ -36,15 +40,18 @@ def trunk(graph: LayerGraph) -> tuple[Layer, ...]:
 def quantize_landmarks(graph: LayerGraph, ranges: Ranges) -> bytes:
     builder, body = OnnxBuilder(), trunk(graph)
     floats, grids = FloatWriter(builder, graph), _grids(body, ranges)
-    grids[floats.image] = _Grid(np.full(3, 1 / 255), np.zeros(3), np.uint8(0), np.full(3, 0.45))
-    builder.add("Transpose", "image", perm=[0, 3, 1, 2], out=floats.image)
-    for layer in body:
+    _write_stem(builder, body[0], grids[body[0].output])
+    for layer in body[1:]:
         if layer.op == "ADD":
             zero = grids[layer.output].zero
             inputs = [item for name in layer.inputs for item in (name, _ONE, zero)]
             builder.add("QLinearAdd", *inputs, _ONE, zero, out=layer.output, domain="com.microsoft")
         else:
-            _write_conv(builder, layer, grids[layer.inputs[0]], grids[layer.output])
+            source, target = grids[layer.inputs[0]], grids[layer.output]
+            constants, attributes = _quantized_conv(layer, source, target)
+            _write_conv(
+                builder, layer.inputs[0], constants, source, target, layer.output, attributes
+            )
     pool, *head = graph.layers[len(body) :]
     codes = builder.add("GlobalAveragePool", builder.add("Cast", pool.inputs[0], to=1))
     step = grids[pool.inputs[0]].step.astype(np.float32)
@@ -76,7 +83,9 @@ def _grids(body: tuple[Layer, ...], ranges: Ranges) -> dict[str, _Grid]:
     return grids
 
 
-def _write_conv(builder: OnnxBuilder, layer: Layer, source: _Grid, target: _Grid) -> None:
+def _quantized_conv(
+    layer: Layer, source: _Grid, target: _Grid
+) -> tuple[_Constants, dict[str, Any]]:
     weights, bias, attributes = conv_parts(layer)
     depthwise = attributes["group"] > 1
 
@@ -97,17 +106,44 @@ def _write_conv(builder: OnnxBuilder, layer: Layer, source: _Grid, target: _Grid
     extra_out = -len(codes) % _LANES
     extra_in = -codes.shape[1] % _LANES if codes.shape[1] > 3 else 0
     attributes["group"] = len(codes) + extra_out if depthwise else 1
-    builder.add(
-        "QLinearConv",
-        layer.inputs[0],
-        _ONE,
-        source.zero,
+    return (
         np.pad(codes, ((0, extra_out), (0, extra_in), (0, 0), (0, 0))).astype(np.int8),
         np.pad(scales / target.step, (0, extra_out), constant_values=1).astype(np.float32),
-        np.zeros(len(codes) + extra_out, np.int8),
-        _ONE,
-        target.zero,
         np.pad(bias.clip(-(2**30), 2**30), (0, extra_out)).astype(np.int32),
-        out=layer.output,
-        **attributes,
+    ), attributes
+
+
+def _write_stem(builder: OnnxBuilder, layer: Layer, target: _Grid) -> None:
+    """The first convolution, taking four pixels as 12 channels and giving two at a time.
+
+    The result is the same, but three channels would be too few for the fast kernel.
+    """
+    (weights, scales, bias), _ = _quantized_conv(layer, _PIXELS, target)
+    width = len(weights)
+    pair = np.concatenate([np.pad(weights, ((0, 0), (0, 0), (0, 0), (x, 5 - x))) for x in (0, 2)])
+    packed = (
+        pair.reshape(2 * width, 3, 3, 2, 4).transpose(0, 4, 1, 2, 3).reshape(2 * width, 12, 3, 2)
     )
+    x = builder.add("Reshape", "image", np.array([1, 224, 56, 12], np.int64))
+    x = builder.add("Transpose", x, perm=[0, 3, 1, 2])
+    constants = packed, np.tile(scales, 2), np.tile(bias, 2)
+    _write_conv(
+        builder, x, constants, _PIXELS, target, "stem", {"strides": [2, 1], "pads": [0, 0, 1, 1]}
+    )
+    x = builder.add("Transpose", "stem", perm=[0, 2, 3, 1])
+    x = builder.add("Reshape", x, np.array([1, 112, 112, width], np.int64))
+    builder.add("Transpose", x, perm=[0, 3, 1, 2], out=layer.output)
+
+
+def _write_conv(
+    builder: OnnxBuilder,
+    x: str,
+    constants: _Constants,
+    source: _Grid,
+    target: _Grid,
+    out: str,
+    attributes: dict[str, Any],
+) -> None:
+    weights, scales, bias = constants
+    inputs = x, _ONE, source.zero, weights, scales, np.zeros(len(scales), np.int8)
+    builder.add("QLinearConv", *inputs, _ONE, target.zero, bias, out=out, **attributes)

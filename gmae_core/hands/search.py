@@ -1,8 +1,8 @@
 """Decides where the palm detector looks, so that it runs on about every second frame at most.
 
-Every third frame it sees the whole view, which finds near hands. Zoomed tiles, which find far
-ones, get one frame in six (twelve beside a tracked hand), and the whole view's turns while nothing
-changes. A view is due when it has changed, or has waited long.
+Every third frame it sees the whole view, mostly at a lower resolution, which finds near hands.
+Zoomed tiles, which find far ones, get one frame in six, and the whole view's turns while nothing
+changes; beside a tracked hand, fewer. A view is due when it has changed, or has waited long.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from gmae_core.hands.palm import SQUARE, WIDE, View
+from gmae_core.hands.palm import QUICK, SQUARE, WIDE, View
 from gmae_core.hands.region import Region
 
 TILE_ZOOMS = (2.6, 4.0)
@@ -52,6 +52,8 @@ class SearchPlan:
     def __init__(self, first: np.ndarray) -> None:
         height, width = first.shape[:2]
         self._views = [whole_view(width, height)]
+        wide = width * QUICK[1] >= height * QUICK[0]
+        self._quick_shape = QUICK if wide else self._views[0].shape
         self._views += [view for zoom in TILE_ZOOMS for view in tiles(width, height, zoom)]
         self._scale = _THUMBNAIL[0] / width, _THUMBNAIL[1] / height
         self._bounds = np.array([self._cells(v.x, v.y, v.width, v.height) for v in self._views]).T
@@ -67,13 +69,15 @@ class SearchPlan:
         self._frame += 1
         self._owed += self._area / _IDLE_FRAMES
         whole_turn = slow_camera or self._frame % 3 == 0
-        tile_turn = slow_camera or self._frame % (12 if tracked else 6) == 1
+        tile_turn = slow_camera or self._frame % (18 if tracked else 6) == 1
         chosen = []
         if whole_turn:
             self._note_changes(rgb, tracked)
             if self._owed[0] >= 1:
-                chosen.append(self._take(0))
-            else:
+                whole = self._take(0)
+                in_full = slow_camera or self._frame % (30 if tracked else 15) == 0
+                chosen.append(whole if in_full else replace(whole, shape=self._quick_shape))
+            elif not tracked or self._frame % 18 == 9:
                 tile_turn = True
         if tile_turn and (self._owed[1:] >= 1).any():
             urge = np.where(self._owed >= 1, self._urge, -1)

@@ -20,7 +20,7 @@ from gmae_core.training.handshape.lesson import Lesson
 from gmae_core.training.handshape.teach import learn, teach
 from gmae_core.training.loop import finish_run, run_folder
 
-_MOTION_STEPS_PER_CLIP, _MOTION_STEPS = 12, (100, 1500)
+_MOTION_STEPS_PER_CLIP, _MOTION_STEPS = 8, (60, 1500)
 _HELD_OUT_EVERY = 4
 
 
@@ -63,5 +63,6 @@ def _motions(
             samples[index] = replace(sample, split="val")
     steps = int(np.clip(_MOTION_STEPS_PER_CLIP * len(samples), *_MOTION_STEPS))
     finish_run(run_folder(out))  # The examples may have changed since a run that was cut short.
-    finetune(samples, out, Recipe(steps=steps, batch_size=16), on_step)
+    # The shipped motion model already knows paths, so a short run is enough.
+    finetune(samples, out, Recipe(steps=steps, batch_size=16, encoder="motion"), on_step)
     return predict(MotionModel(out), [sample for sample in samples if sample.split == "val"])

@@ -37,8 +37,13 @@ _LOOP_FRAMES, _START_WITHIN_S = 40, 120
 
 def graph_tables(footage: Footage, seconds: float) -> dict[str, list[Row]]:
     keep_to_localhost()
-    os.environ |= shared_memory_environment(get_package_share_path("gmae_ros") / "config")
+    # The profile is for this camera alone, which reads it when it makes its first node.
+    profile = shared_memory_environment(get_package_share_path("gmae_ros") / "config")
+    os.environ |= profile
     rclpy.init(signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    Node("gmae_bench")
+    for variable in profile:
+        del os.environ[variable]
     frames = list(itertools.islice(footage.one_hand(), _LOOP_FRAMES))
     cases = list(itertools.product(_SIZES, (False, True)))
     return {

@@ -12,6 +12,8 @@ from importlib import import_module
 from gmae_core.errors import GmaeError
 from gmae_core.extras import needs_extra
 
+_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
 
 def main(name: str) -> None:
     # While it starts, a node has nothing to tidy up, and may be deep in a download or an import.
@@ -44,7 +46,7 @@ def _spin(node_class: type) -> None:
         while not stopping.is_set():
             executor.spin_once(timeout_sec=0.1)
     finally:
-        for number in (signal.SIGINT, signal.SIGTERM):
+        for number in _SIGNALS:
             signal.signal(number, signal.SIG_IGN)
         node.take_down()
         executor.shutdown()
@@ -53,5 +55,5 @@ def _spin(node_class: type) -> None:
 
 
 def _on_signals(action: Callable[[], None]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in _SIGNALS:
         signal.signal(number, lambda *_: action())

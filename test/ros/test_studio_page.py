@@ -20,7 +20,7 @@ from gmae_core.handshape.model import HandshapeModel
 playwright = pytest.importorskip("playwright.sync_api")
 CHROMIUM = shutil.which("chromium")
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
-expect, LONG = playwright.expect, {"timeout": 180_000}
+expect, LONG = playwright.expect, {"timeout": 120_000}
 NAME = "<b>little</b> ☝"
 
 
@@ -131,5 +131,6 @@ def test_motions_are_recorded_uploaded_and_trained(page, tmp_path, clip_folders)
         expect(page.locator("#examples li")).to_have_count(1)
         page.get_by_label("Camera").select_option("")
         page.get_by_role("button", name="Train", exact=True).click()
-        expect(page.locator("#accuracy")).to_have_text("100%", **LONG)
+        expect(page.locator("#result")).to_be_visible(**LONG)
+        assert page.locator("#accuracy").inner_text() == "100%"
         screenshot(page, "motions")

@@ -31,7 +31,7 @@ def weights(model):
 
 def test_pretrain_finetune_evaluate_export_and_recognize(clip_folders, tmp_path):
     encoder, model = tmp_path / "encoder", tmp_path / "my model"
-    pretrain(clip_folders, encoder, Recipe(steps=3, **QUICK))
+    pretrain(clip_folders, encoder, Recipe(steps=3, encoder="motion", **QUICK))
     assert (tmp_path / "encoder.run" / "reconstructions.png").exists()
     assert finetune(clip_folders, model, Recipe(steps=60, encoder=str(encoder), **QUICK)) == 1
     assert list((tmp_path / "my model.run").glob("events.out.tfevents*"))

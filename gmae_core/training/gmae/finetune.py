@@ -28,7 +28,7 @@ from gmae_core.training.loop import Job, Ranks, finish_run, fit, join_ranks, run
 
 log = logging.getLogger(__name__)
 
-_DEFAULT_EPOCHS, _DEFAULT_STEPS = 250, (200, 2500)
+_DEFAULT_EPOCHS, _DEFAULT_STEPS = 250, (800, 2500)
 _FAMILIAR_BATCHES = 12
 
 

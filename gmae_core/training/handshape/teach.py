@@ -35,10 +35,9 @@ from gmae_core.training.handshape.network import Embedding, HandshapeNet
 log = logging.getLogger(__name__)
 
 _SIMULATED, _TURNED = 5000, 800  # candidates for the supplied background
-_UNKNOWN_BELOW = 0.72  # A simulated hand less like every example than this is an unknown shape.
+_UNKNOWN_BELOW = 0.55  # A simulated hand less like every example than this is an unknown shape.
 _UNKNOWN_PASSING = 0.01
 _TOO_ALIKE = 0.93
-_MOST_MISTAKEN = 0.7  # of a new gesture's examples may read as one kept gesture
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,8 +86,6 @@ def learn(
     base = ModelFolder.open(lesson.extend, "handshape") if lesson.extend else None
     gestures = {label: poses for label, poses in sorted(examples.items()) if label != NONE}
     net = HandshapeNet((*gestures, NONE), lesson.hidden, load_handshapes(base) if base else None)
-    if base and net.base:
-        _check_nothing_is_lost(gestures, Taught(net.base, base.card, {}, []))
     if lesson.mode != "random":
         net.embedding.load_state_dict(pretrained.state_dict())
 
@@ -96,6 +93,8 @@ def learn(
     groups = [Group(label, poses, 1.0, label not in sided) for label, poses in gestures.items()]
     shapes = rng.integers(len(CATALOGUE), size=_SIMULATED)
     simulated = varied(rng, normalised(exact_poses(random_states(rng, shapes))), 0.5)
+    if base and net.base:
+        _check_nothing_is_lost(gestures, Taught(net.base, base.card, {}, []), simulated, pretrained)
     unknown = _unknown(rng, simulated, groups, pretrained)
     background, held_out = np.split(unknown, [len(unknown) * 3 // 4])
     groups.append(Group(NONE, background, 1 + len(gestures) / 4, either_hand=not sided))
@@ -172,11 +171,20 @@ def _threshold(net: HandshapeNet, unknown: np.ndarray) -> float:
     return round(float(scores.amax(dim=-1).quantile(1 - _UNKNOWN_PASSING).clamp(0.5, 0.9)), 3)
 
 
-def _check_nothing_is_lost(gestures: Examples, base: Taught) -> None:
-    """A new gesture must not take the place of a kept one, least of all of the stop."""
+def _check_nothing_is_lost(
+    gestures: Examples, base: Taught, simulated: np.ndarray, embedding: Embedding
+) -> None:
+    """A new gesture must not take the place of a kept one, least of all of the stop.
+
+    That the base reads it as a kept one is not enough, since it can misread an unknown shape.
+    """
+    known = base.classify(simulated)
     for label, poses in gestures.items():
         kept, count = Counter(base.classify(poses).tolist()).most_common(1)[0]
-        if kept not in (label, NONE) and count > _MOST_MISTAKEN * len(poses):
+        if kept in (label, NONE) or 2 * count <= len(poses) or kept not in known:
+            continue
+        alike = likeness(embedding, simulated[known == kept], poses, mirror=True).max(axis=1)
+        if np.percentile(alike, 95) > _UNKNOWN_BELOW:
             raise InputError(
                 f"{label} looks like {kept}, and would take its place. Choose another handshape, "
                 f"or name it {kept} to add to that gesture."

@@ -32,7 +32,7 @@ def build_motion(data: Path, out: Path) -> float | None:
     train = filmed_takes(data) + simulated(SPEC, _UNFILMED_TAKES, 1, None)
     real = signing(data / "dgs_signs" / "sequences.npz", 0.08 * sum(e.weight for e in train))
     validation = filmed_takes(data, _VALIDATION_TAKES, seed=2)
-    task = Task(MOTIONS, SPEC, train + real, validation, filmed_share=0.09, threshold=0.75)
+    task = Task(MOTIONS, SPEC, train + real, validation, filmed_share=0.09, threshold=0.7)
     settings = {"steps": 4200, "batch_size": 64, "credit": DGS}
     recipe = _RECIPE.model_copy(update=settings | {"frozen_share": 0.01, "learning_rate": 2.5e-3})
     return finetune_on(task, recipe, out, Ranks())
