@@ -10,6 +10,7 @@ from gmae_core.control.events import GestureEvent
 from gmae_core.settings import CommandSettings
 
 ARM, STOP = "victory", "open_palm"
+COMMANDS = (ARM, *drive_bindings(CommandSettings()))  # the gestures that can lead to motion
 _READY = f"Hold {ARM} to arm."
 _CLEAN_SHARE = 0.8  # of the frames in an arming hold must read as the gesture
 

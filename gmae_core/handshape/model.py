@@ -24,6 +24,6 @@ class HandshapeModel:
         scores = self.network.run(normalised(pose[None]))[0][0]
         best = int(scores.argmax())
         confidence = float(np.nan_to_num(scores[best]))
-        if self.labels[best] == NONE or confidence >= self.folder.card.threshold:
+        if self.labels[best] == NONE or self.folder.card.accepts(self.labels[best], confidence):
             return Reading(self.labels[best], confidence)
         return Reading(NONE, 1 - confidence)

@@ -33,11 +33,15 @@ class ModelCard(Settings):
     kind: Kind
     labels: tuple[str, ...] = ()
     threshold: float = Field(default=0.5, ge=0, le=1)  # A less likely gesture is `none`.
+    stricter: dict[str, float] = Field(default_factory=dict)  # thresholds for single labels
     preprocessing: ClipSpec | None = None
     architecture: dict[str, Any] = Field(default_factory=dict)
     tracker_version: int = TRACKER_VERSION
     credit: str = ""
     sha256: dict[str, str] = Field(default_factory=dict)
+
+    def accepts(self, label: str, confidence: float) -> bool:
+        return confidence >= max(self.threshold, self.stricter.get(label, 0.0))
 
 
 @dataclass(frozen=True)

@@ -38,3 +38,9 @@ def varied(rng: np.random.Generator, poses: np.ndarray, strength: float = 1.0) -
         1 + noise(1, 2, 1, 3) * np.array([0.05, 0.05, 0.15], np.float32)
     )
     return turned(joints, noise(1, 3) * (0.17, 0.17, 0.25))
+
+
+def rolled_to(poses: np.ndarray, angles: np.ndarray | float) -> np.ndarray:
+    """Turned in the image until each palm points that far clockwise from upright."""
+    tilts = np.arctan2(-poses[:, 0, 0, 0], poses[:, 0, 0, 1])
+    return turned(poses, (angles - tilts)[:, None] * (1, 0, 0))

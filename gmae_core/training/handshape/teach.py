@@ -50,7 +50,8 @@ class Taught:
     @torch.no_grad()
     def classify(self, poses: np.ndarray) -> np.ndarray:
         confidence, best = self.net(torch.from_numpy(poses))[0].max(dim=-1)
-        return np.where(confidence >= self.card.threshold, np.array(self.net.labels)[best], NONE)
+        answers = zip(np.array(self.net.labels)[best.numpy()], confidence.tolist(), strict=True)
+        return np.array([label if self.card.accepts(label, p) else NONE for label, p in answers])
 
 
 def teach(
@@ -111,7 +112,10 @@ def learn(
     if base:
         threshold, credit = max(threshold, base.card.threshold), base.card.credit
     card = ModelCard(
-        kind="handshape", threshold=threshold, credit=f"{credit} {lesson.credit}".strip()
+        kind="handshape",
+        stricter=base.card.stricter if base else {},
+        threshold=threshold,
+        credit=f"{credit} {lesson.credit}".strip(),
     )
     counts = {label: len(poses) for label, poses in examples.items()}
     return Taught(net, card, counts, _too_alike(groups[: len(gestures)], pretrained))

@@ -20,7 +20,7 @@ from gmae_core.sim import shapes as catalogue
 from gmae_core.sim.render import Look, draw_arm, draw_hand, room
 from gmae_core.sim.shapes import CATALOGUE, exact_poses, random_states
 from gmae_core.sim.skeleton import keypoints
-from gmae_core.training.handshape.augment import turned
+from gmae_core.training.handshape.augment import rolled_to
 from gmae_core.training.handshape.network import Embedding
 from gmae_core.training.handshape.pretrain import Material, fit_embedding, save_embedding
 from gmae_core.training.handshape.spelling import synthetic_words
@@ -40,8 +40,7 @@ def build_embedding(data: Path, out: Path) -> None:
     with np.load(data / "asl_alphabet" / "landmarks.npz") as file:
         points, names = file["landmarks"] * _LETTER_ASPECT, file["label"]
     letters = normalised(np.stack([points, points], axis=1))
-    tilts = np.arctan2(-poses[:, 0, 0, 0], poses[:, 0, 0, 1])
-    upright = turned(poses, -tilts[:, None] * (1, 0, 0))
+    upright = rolled_to(poses, 0.0)
     alphabet = [letters[names == name] for name in np.unique(names)]
     alphabet += [upright[shapes == shape] for shape in range(0, len(CATALOGUE), 3)]
 

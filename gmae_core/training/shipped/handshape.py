@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from gmae_core.control.commander import COMMANDS
 from gmae_core.datasets.layouts import read_dataset
 from gmae_core.datasets.poses import read_poses
 from gmae_core.datasets.public import HAGRID_NAMES
@@ -16,7 +17,7 @@ from gmae_core.labels import HANDSHAPES, NONE, canonical
 from gmae_core.runtime.model_folder import ModelCard
 from gmae_core.sim.shapes import CATALOGUE, Shape, exact_poses, random_states
 from gmae_core.sim.skeleton import PITCH, ROLL, YAW
-from gmae_core.training.handshape.augment import turned
+from gmae_core.training.handshape.augment import rolled_to, turned
 from gmae_core.training.handshape.fitting import (
     Fit,
     Group,
@@ -68,7 +69,13 @@ def build_handshapes(data: Path, out: Path) -> None:
     fit_handshapes(
         net, groups, Fit(steps=3000, batch_size=256, head_rate=5e-3, embedding_rate=1e-3)
     )
-    save_handshapes(net, ModelCard(kind="handshape", threshold=0.7, credit=credit), out)
+    save_handshapes(
+        net,
+        ModelCard(
+            kind="handshape", threshold=0.7, stricter=dict.fromkeys(COMMANDS, 0.9), credit=credit
+        ),
+        out,
+    )
 
 
 def _photographed(crops: Path) -> Iterator[Group]:
@@ -82,6 +89,11 @@ def _photographed(crops: Path) -> Iterator[Group]:
         label = canonical(HAGRID_NAMES.get(name, name))
         yield Group(label, poses, 5.0 if name == "no_gesture" else 1.0)
         yield from _aimed(label, poses, 0.5) if label in _AIMED else ()
+    # Idle hands all hang down there, but a hand at rest or at work lies any way but upright.
+    rng = np.random.default_rng(0)
+    for name, share in (("no_gesture", 4.0), ("fist", 0.4)):
+        idle = np.tile(by_name[name], (4, 1, 1, 1))
+        yield Group(NONE, rolled_to(idle, rng.uniform(0.3 * np.pi, 1.7 * np.pi, len(idle))), share)
     for name, finger, like, label in _RESHAPED:
         poses = by_name[name].copy()
         bones = poses[:, :, like] - poses[:, :, like][:, :, :1]
