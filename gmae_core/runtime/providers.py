@@ -26,7 +26,9 @@ def built_in(device: str) -> bool:
     return PROVIDERS[device] in ort.get_available_providers()
 
 
-def providers_for(device: str, engine_folder: Path | None, cuda_graph: bool) -> Providers:
+def providers_for(
+    device: str, engine_folder: Path | None, cuda_graph: bool, half: bool
+) -> Providers:
     """The device's provider and options. TensorRT leaves what it cannot run to CUDA."""
     cuda = {"cudnn_conv_algo_search": "HEURISTIC"}
     if device == "cuda":
@@ -34,7 +36,7 @@ def providers_for(device: str, engine_folder: Path | None, cuda_graph: bool) -> 
     if device == "tensorrt":
         assert engine_folder
         options = {
-            "trt_fp16_enable": "True",
+            "trt_fp16_enable": str(half),
             "trt_layer_norm_fp32_fallback": "True",
             "trt_engine_cache_enable": "True",
             "trt_engine_cache_path": str(engine_folder),

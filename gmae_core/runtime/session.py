@@ -17,6 +17,7 @@ from gmae_core.runtime.providers import ort
 log = logging.getLogger(__name__)
 
 _DTYPES = {"tensor(float)": np.float32, "tensor(uint8)": np.uint8}
+_HALF_LIMIT = 1e4
 _CAPTURE_RUNS = 3  # ONNX Runtime records a CUDA graph during the first runs.
 
 
@@ -81,8 +82,9 @@ class Session:
         for dimension, size in graph.sizes.items():
             options.add_free_dimension_override_by_name(dimension, size)
         folder = graph.engine_folder() if graph.device == "tensorrt" else None
-        wanted = providers.providers_for(graph.device, folder, cuda_graph)
-        content = half_precision(graph.content) if graph.device == "cuda" else graph.content
+        half = graph.device != "cpu" and fits_half_precision(graph.content)
+        wanted = providers.providers_for(graph.device, folder, cuda_graph, half)
+        content = half_precision(graph.content) if half and not folder else graph.content
         session = ort.InferenceSession(content, options, providers=wanted, enable_fallback=False)
         session.disable_fallback()
         if session.get_providers()[0] != wanted[0][0]:
@@ -114,6 +116,14 @@ class BoundRunner:
             value.update_inplace(np.ascontiguousarray(array))
         self._session.run_with_iobinding(self._binding)
         return [value.numpy().copy() for value in self._outputs]
+
+
+def fits_half_precision(content: bytes) -> bool:
+    """Large constants, such as stored variances, betray activations that would overflow."""
+    import onnx
+
+    constants = map(onnx.numpy_helper.to_array, onnx.load_from_string(content).graph.initializer)
+    return all(np.abs(values).max(initial=0) < _HALF_LIMIT for values in constants)
 
 
 def half_precision(content: bytes) -> bytes:

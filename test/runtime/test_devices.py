@@ -15,7 +15,7 @@ from gmae_core.runtime.engines import build_engine
 from gmae_core.runtime.model_folder import FRAME_GRAPH, GRAPH, ModelFolder
 from gmae_core.runtime.network import Network
 from gmae_core.runtime.providers import engine_folder, ort
-from gmae_core.runtime.session import BoundRunner, Graph, half_precision
+from gmae_core.runtime.session import BoundRunner, Graph, fits_half_precision, half_precision
 from gmae_core.sim.demo_script import POSES
 
 # Operators that onnx-tensorrt's docs/operators.md lists as supported. Add none unchecked.
@@ -94,7 +94,11 @@ def test_graphs_use_only_operators_that_tensorrt_has(name):
     assert {node.op_type for node in graph.node} <= TENSORRT_OPERATORS
 
 
-@pytest.mark.parametrize("name", NETWORKS)
+def test_a_graph_whose_values_overflow_fp16_stays_in_fp32():
+    assert [name for name in NETWORKS if not fits_half_precision(gpu_graph(name)[0])] == ["frames"]
+
+
+@pytest.mark.parametrize("name", [name for name in NETWORKS if name != "frames"])
 def test_fp16_copies_keep_their_accuracy(name):
     """Every tensor is exposed, or the CPU provider would skip the rounding between operators."""
     content, inputs = gpu_graph(name)
