@@ -17,12 +17,9 @@ from gmae_core.hands.search import TILE_ZOOMS, SearchPlan, tiles, whole_view
 from gmae_core.settings import TrackerSettings
 
 KEEP_PRESENCE = 0.5
-# The least palm score that is worth a look, and the most evidence that one more pass may add.
-# A stream can be stricter, because its next frames give more chances.
-_THOROUGH, _THRIFTY = (0.3, 99.0), (0.42, 2.5)
 # A new hand's evidence is the sum of the two networks' log-odds. Ears, noses and folds of cloth
 # can convince either one, but seldom both; zoomed views show more of them.
-_EVIDENCE_NEAR_LOST, _EVIDENCE_WHOLE, _EVIDENCE_ZOOMED = -0.5, 3.4, 4.2
+_EVIDENCE_NEAR_LOST, _EVIDENCE_ZOOMED = -0.5, 4.2
 _CLOSE_UP_PALM = 0.75  # stands for the detector's score where the detector has no say
 _SLOW_CAMERA_S = 0.15
 _RECOVERY_FRAMES = 4
@@ -34,6 +31,18 @@ _STILL_ROUNDS: tuple[tuple[tuple[float, ...], Callable[[np.ndarray], np.ndarray]
     ((1.4, 2.4), brightened),
     ((4.0,), np.asarray),
 )
+
+
+@dataclass(frozen=True)
+class _Effort:
+    min_palm: float  # the least score that is worth a look
+    gain_per_pass: float  # the most evidence that one more pass is expected to add
+    whole_view_evidence: float
+
+
+# A fast stream follows up fewer palms, since its next frames give more chances. It asks less of
+# those, since hands come into view blurred.
+_THOROUGH, _THRIFTY = _Effort(0.3, 99.0, 3.4), _Effort(0.42, 2.5, 1.7)
 
 
 @dataclass(frozen=True)
@@ -139,8 +148,12 @@ class OnnxFinder:
         if self._full:
             return False
         if needed is None:
-            needed = _EVIDENCE_ZOOMED if view.width < 0.9 * rgb.shape[1] else _EVIDENCE_WHOLE
-        min_palm = self._effort[0] if needed > 0 else _THOROUGH[0]
+            needed = (
+                _EVIDENCE_ZOOMED
+                if view.width < 0.9 * rgb.shape[1]
+                else self._effort.whole_view_evidence
+            )
+        min_palm = self._effort.min_palm if needed > 0 else _THOROUGH.min_palm
         self.palm_searches += 1
         before = len(self._tracks)
         for score, region in self._palms.detect(rgb, view, min_palm):
@@ -161,7 +174,10 @@ class OnnxFinder:
             if found is None or not self._is_new(found):
                 return None
             evidence = _log_odds(palm) + _log_odds(found.sighting.confidence)
-            if evidence + _UPRIGHT_BONUS * _is_upright(found) + left * self._effort[1] < needed:
+            if (
+                evidence + _UPRIGHT_BONUS * _is_upright(found) + left * self._effort.gain_per_pass
+                < needed
+            ):
                 return None
             region = found.region
         return found

@@ -2,7 +2,7 @@
 
 Every third frame it sees the whole view, mostly at a lower resolution, which finds near hands.
 Zoomed tiles, which find far ones, get one frame in six, and the whole view's turns while nothing
-changes; beside a tracked hand, fewer. A view is due when it has changed, or has waited long.
+changes; beside a near hand, fewer. A view is due when it has changed, or has waited long.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from gmae_core.hands.region import Region
 
 TILE_ZOOMS = (2.6, 4.0)
 _TILE_OVERLAP = 0.16  # of a tile's width: a hand too small for the whole view fits inside it
+_NEAR_SHARE = 0.2  # of the frame's width, for a near hand's region
 _THUMBNAIL = (96, 54)
 _CHANGE_LEVELS = 14  # grey levels; sensor noise stays below it after averaging
 _HAND_CELLS = 12  # thumbnail cells that the smallest hand in the whole view changes, at least
@@ -68,16 +69,20 @@ class SearchPlan:
         """The views to search in this frame."""
         self._frame += 1
         self._owed += self._area / _IDLE_FRAMES
+        # Beside a near hand, far ones matter less. Beside a far one, the next is as small.
+        near = any(region.side > _NEAR_SHARE * rgb.shape[1] for region in tracked)
         whole_turn = slow_camera or self._frame % 3 == 0
-        tile_turn = slow_camera or self._frame % (18 if tracked else 6) == 1
+        tile_turn = slow_camera or self._frame % (18 if near else 6) == 1
         chosen = []
         if whole_turn:
             self._note_changes(rgb, tracked)
             if self._owed[0] >= 1:
                 whole = self._take(0)
-                in_full = slow_camera or self._frame % (30 if tracked else 15) == 0
+                in_full = (
+                    slow_camera or (tracked and not near) or self._frame % (30 if near else 15) == 0
+                )
                 chosen.append(whole if in_full else replace(whole, shape=self._quick_shape))
-            elif not tracked or self._frame % 18 == 9:
+            elif not near or self._frame % 18 == 9:
                 tile_turn = True
         if tile_turn and (self._owed[1:] >= 1).any():
             urge = np.where(self._owed >= 1, self._urge, -1)
