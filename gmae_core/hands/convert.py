@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+import onnx
 
 from gmae_core.errors import ModelError
 from gmae_core.hands.onnx_builder import OnnxBuilder
@@ -12,6 +13,12 @@ from gmae_core.hands.tflite_reader import Layer, LayerGraph
 
 PALM_IMAGE: list[int | str] = [1, "height", "width", 3]
 LANDMARK_IMAGE: list[int | str] = [1, 224, 224, 3]
+# What the hint adapter reads of the landmark network: name → tensor and shape.
+TAPS = {
+    "fine": ("t120", [1, 40, 28, 28]),
+    "middle": ("t142", [1, 112, 14, 14]),
+    "coarse": ("t157", [1, 192, 7, 7]),
+}
 
 
 def convert_palm(graph: LayerGraph, for_cpu: bool) -> bytes:
@@ -23,7 +30,7 @@ def convert_palm(graph: LayerGraph, for_cpu: bool) -> bytes:
 
 
 def convert_landmarks(graph: LayerGraph, also_output: tuple[str, ...] = ()) -> bytes:
-    """The landmark network. `also_output` exposes hidden tensors, for calibration."""
+    """The landmark network. `also_output` exposes hidden tensors."""
     builder = OnnxBuilder()
     FloatWriter(builder, graph).write_all()
     hidden: dict[str, list[Any]] = {name: [None] * 4 for name in also_output}
@@ -33,6 +40,17 @@ def convert_landmarks(graph: LayerGraph, also_output: tuple[str, ...] = ()) -> b
 def landmark_outputs(graph: LayerGraph) -> dict[str, list[Any]]:
     """Landmarks, presence, handedness and world landmarks."""
     return {name: [1, size] for name, size in zip(graph.outputs, (63, 1, 1, 63), strict=True)}
+
+
+def with_adapter(tapped: bytes, adapter: bytes) -> bytes:
+    """One graph, with the inputs `image` and `hint`, and the landmark network's usual outputs."""
+    base = onnx.load_from_string(tapped)
+    side = onnx.compose.add_prefix(onnx.load_from_string(adapter), "hint/")
+    names = ("points", "presence", "rightness", "world", *TAPS)
+    joints = [
+        (out.name, f"hint/{name}") for out, name in zip(base.graph.output, names, strict=True)
+    ]
+    return bytes(onnx.compose.merge_models(base, side, joints).SerializeToString())
 
 
 def conv_parts(layer: Layer) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:

@@ -12,6 +12,7 @@ Handedness = Literal["left", "right"]
 # Landmark order: wrist, then thumb, index, middle, ring and little finger, each base to tip.
 PARENTS = np.array([0, 0, 1, 2, 3, 0, 5, 6, 7, 0, 9, 10, 11, 0, 13, 14, 15, 0, 17, 18, 19])
 PALM = [0, 5, 9, 13, 17]
+PALM_M = 0.085  # an adult's `palm_length`
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Sighting:
     world_landmarks: np.ndarray
     confidence: float
     rightness: float  # probability that it is the person's right hand, in an unmirrored image
+    track: int = 0  # the same for as long as the back end follows it; 0 if that does not say
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Hand:
     landmarks: np.ndarray  # [21, 3] pixels; z grows away from the camera, and is 0 at the wrist
     world_landmarks: np.ndarray  # [21, 3] metres from the hand's centre, in the camera's axes
     confidence: float
+    doubtful: bool = False  # It may not be the hand that had this id in the last frame.
 
 
 def palm_centre(landmarks: np.ndarray) -> np.ndarray:
@@ -42,6 +45,12 @@ def palm_length(landmarks: np.ndarray) -> np.ndarray:
     """[..., 21, 3] → [...]: wrist to knuckles in 3D, which hardly changes with the pose."""
     spokes = landmarks[..., PALM[1:], :] - landmarks[..., :1, :]
     return np.sqrt((spokes * spokes).sum(axis=-1)).mean(axis=-1)
+
+
+def straight_fingers(landmarks: np.ndarray) -> np.ndarray:
+    """[21, 3] → four truths, index to little finger: the tip is well beyond the middle joint."""
+    reach = np.linalg.norm(landmarks - landmarks[0], axis=1)
+    return reach[8::4] > 1.1 * reach[6::4]
 
 
 def hand_size(landmarks: np.ndarray) -> float:

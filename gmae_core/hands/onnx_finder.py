@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,15 +15,18 @@ from gmae_core.hands.palm import QUICK, PalmDetector, View
 from gmae_core.hands.pixels import brightened, without_colour
 from gmae_core.hands.region import Region
 from gmae_core.hands.search import TILE_ZOOMS, SearchPlan, tiles, whole_view
+from gmae_core.hands.track import Track
 from gmae_core.settings import TrackerSettings
 
-KEEP_PRESENCE = 0.5
+KEEP_PRESENCE, _SURE_PRESENCE = 0.5, 0.8
+LOOKOUT_HANDS = 4  # open hands beyond `max_hands`
 # A new hand's evidence is the sum of the two networks' log-odds. Ears, noses and folds of cloth
 # can convince either one, but seldom both; zoomed views show more of them.
 _EVIDENCE_NEAR_LOST, _EVIDENCE_ZOOMED = -0.5, 4.2
 _CLOSE_UP_PALM = 0.75  # stands for the detector's score where the detector has no say
 _SLOW_CAMERA_S = 0.15
-_RECOVERY_FRAMES = 4
+_RECOVERY_FRAMES, _HIDDEN_S = 4, 0.6
+_PARTNER_PALM = 0.5
 _MIN_REGION_PX = 8
 _UPRIGHT_BONUS = 0.6  # People raise the hand that they gesture with; false hands lie any way.
 _STILL_ROUNDS: tuple[tuple[tuple[float, ...], Callable[[np.ndarray], np.ndarray]], ...] = (
@@ -45,18 +49,12 @@ class _Effort:
 _THOROUGH, _THRIFTY = _Effort(0.3, 99.0, 3.4), _Effort(0.42, 2.5, 1.7)
 
 
-@dataclass(frozen=True)
-class _Track:
-    sighting: Sighting
-    region: Region
-    step: tuple[float, float] = (0.0, 0.0)  # pixels moved since the previous frame
-
-
 class OnnxFinder:
-    def __init__(self, settings: TrackerSettings) -> None:
-        self._max_hands = settings.max_hands
+    def __init__(self, settings: TrackerSettings, lookout: bool = False) -> None:
+        self._max_hands, self._spare = settings.max_hands, LOOKOUT_HANDS * lookout
         self._palms = PalmDetector(settings.device)
         self._landmarks = LandmarkModel(settings.device)
+        self._keys, self._newest_key = itertools.count(1), 0
         self.palm_searches = 0
         self.reset()
 
@@ -65,9 +63,10 @@ class OnnxFinder:
         return self._landmarks.network.device
 
     def reset(self) -> None:
-        self._tracks: list[_Track] = []
-        self._lost: list[tuple[Region, int]] = []  # where, and for how many more frames to look
+        self._tracks: list[Track] = []
+        self._lost: list[tuple[Track, int]] = []  # as it would be now; frames since it was seen
         self._plan: SearchPlan | None = None
+        self._room = self._max_hands
 
     def find(self, rgb: np.ndarray, interval_s: float) -> list[Sighting]:
         if self._plan is None:
@@ -75,40 +74,77 @@ class OnnxFinder:
             self._effort = _THOROUGH
             self._search_first_frame(rgb)
         else:
-            self._effort = _THOROUGH if interval_s > _SLOW_CAMERA_S else _THRIFTY
+            slow, self._room = interval_s > _SLOW_CAMERA_S, self._max_hands + self._spare
+            self._effort = _THOROUGH if slow else _THRIFTY
             self._follow(rgb)
-            self._recover(rgb)
+            self._recover(rgb, interval_s)
             if not self._full:
-                tracked = [track.region for track in self._tracks]
-                for view in self._plan.views(rgb, tracked, interval_s > _SLOW_CAMERA_S):
+                self._search_beside_newest(rgb)
+                for view in self._plan.views(rgb, [track.region for track in self._tracks], slow):
                     self._search(rgb, view)
+            self._tracks[self._max_hands :] = [
+                t for t in self._tracks[self._max_hands :] if t.is_open
+            ]
         return [track.sighting for track in self._tracks]
 
     @property
     def _full(self) -> bool:
-        return len(self._tracks) >= self._max_hands
+        return len(self._tracks) >= self._room
 
     def _follow(self, rgb: np.ndarray) -> None:
         previous, self._tracks = self._tracks, []
+        neighbours = previous + [track for track, _ in self._lost]
+        answers = []
         for track in previous:
-            old, (dx, dy) = track.region, track.step
-            ahead = old
-            if math.hypot(dx, dy) > 0.13 * old.side:  # A fast hand would leave its old region.
-                ahead = replace(old, x=old.x + 0.7 * dx, y=old.y + 0.7 * dy)
-            found = self._look(rgb, ahead)
-            if found is None:
-                self._lost.append((ahead, _RECOVERY_FRAMES))
-            elif self._is_new(found):
-                step = found.region.x - old.x, found.region.y - old.y
-                self._tracks.append(_Track(found.sighting, found.region, step))
+            beside = next((t for t in neighbours if t is not track and track.is_near(t)), None)
+            found = self._look(
+                rgb,
+                track.ahead,
+                track.side if beside else 0,
+                beside if beside in previous else None,
+            )
+            answers.append((track, found, beside is not None))
+        # Where two tracks have fallen on one hand, the one that had to move less keeps it.
+        answers.sort(key=lambda answer: answer[1].apart_px(answer[0]) if answer[1] else 0)
+        kept = {}
+        for track, found, hinted in answers:
+            if found and self._is_new(found):
+                self._tracks.append(found)
+                kept[track.key] = found.continuing(track, hinted)
+            else:
+                self._lost.append((track.coasting(), 0))
+        self._tracks = [kept[track.key] for track in previous if track.key in kept]
 
-    def _recover(self, rgb: np.ndarray) -> None:
-        """Search closely around each hand that was just lost, for a few frames."""
+    def _recover(self, rgb: np.ndarray, interval_s: float) -> None:
+        """Search closely around each hand that was just lost, and longer for one that is hidden."""
         lost, self._lost = self._lost, []
-        for region, frames in lost:
-            view = View(region.x, region.y, 3.5 * region.side)
-            if not self._search(rgb, view, _EVIDENCE_NEAR_LOST) and frames > 1:
-                self._lost.append((region, frames - 1))
+        for track, frames in lost:
+            cover = next((other for other in self._tracks if track.is_near(other)), None)
+            if frames and cover and self._uncover(rgb, track, cover):
+                continue
+            view = View(track.region.x, track.region.y, 3.5 * track.region.side)
+            hidden = cover and cover.side != track.side and frames * interval_s < _HIDDEN_S
+            if not self._search(rgb, view, _EVIDENCE_NEAR_LOST) and (
+                frames + 1 < _RECOVERY_FRAMES or hidden
+            ):
+                self._lost.append((track.coasting(), frames + 1))
+
+    def _search_beside_newest(self, rgb: np.ndarray) -> None:
+        """Once for each track, since hands come in pairs."""
+        if self._tracks and self._tracks[-1].key > self._newest_key:
+            region, self._newest_key = self._tracks[-1].region, self._tracks[-1].key
+            view = View(region.x, region.y, min(3.5 * region.side, rgb.shape[1]))
+            self._search(rgb, view, self._effort.whole_view_evidence)
+
+    def _uncover(self, rgb: np.ndarray, track: Track, cover: Track) -> bool:
+        """Ask for the hidden hand by its side, where it would be by now."""
+        if self._full or cover.side == track.side:
+            return False
+        found = self._look(rgb, track.region, track.side, cover)
+        if found and found.sighting.confidence > _SURE_PRESENCE and self._is_new(found):
+            self._tracks.append(replace(found.continuing(track, hinted=True), step=track.step))
+            return True
+        return False
 
     def _search_first_frame(self, rgb: np.ndarray) -> None:
         """Until there is a hand: the whole view, zoomed out, zoomed in, then as a close-up."""
@@ -167,48 +203,49 @@ class OnnxFinder:
 
     def _settle(
         self, rgb: np.ndarray, region: Region, palm: float, needed: float, passes: int
-    ) -> _Track | None:
+    ) -> Track | None:
         """Re-centre on the landmarks, as tracking would: a true hand survives, most others fade."""
+        hint, partner = 0, None
         for left in reversed(range(passes)):
-            found = self._look(rgb, region)
+            found = self._look(rgb, region, hint, partner)
+            twin = found and next((t for t in self._tracks if found.is_same_hand(t)), None)
+            if twin and not hint and palm > _PARTNER_PALM:  # It slid onto a known hand.
+                hint, partner = -twin.side, twin
+                found = self._look(rgb, region, hint, partner)
             if found is None or not self._is_new(found):
                 return None
             evidence = _log_odds(palm) + _log_odds(found.sighting.confidence)
-            if (
-                evidence + _UPRIGHT_BONUS * _is_upright(found) + left * self._effort.gain_per_pass
-                < needed
-            ):
+            hoped = _UPRIGHT_BONUS * found.is_upright + left * self._effort.gain_per_pass
+            if evidence + hoped < needed or (hint and found.sighting.confidence < _SURE_PRESENCE):
                 return None
             region = found.region
         return found
 
-    def _look(self, rgb: np.ndarray, region: Region) -> _Track | None:
-        sighting = self._landmarks.locate(rgb, region)
+    def _look(
+        self, rgb: np.ndarray, region: Region, hint: int = 0, beside: Track | None = None
+    ) -> Track | None:
+        """With a `hint`, for that side's hand next to the one `beside` it."""
+        sighting = self._landmarks.locate(rgb, region, hint)
         if sighting.confidence < KEEP_PRESENCE:
             return None
         after = Region.around_landmarks(sighting.landmarks)
-        return _Track(sighting, after) if after.side >= _MIN_REGION_PX else None
+        rightness = (hint + 1) / 2 if hint else sighting.rightness
+        found = Track(
+            replace(sighting, track=next(self._keys), rightness=rightness), after, rightness - 0.5
+        )
+        confirmed = hint * (sighting.rightness - 0.5) > 0
+        if after.side < _MIN_REGION_PX or (beside and found.is_a_ghost_of(beside, confirmed)):
+            return None
+        return found
 
-    def _is_new(self, found: _Track) -> bool:
-        """Two hands may share a region, but not their landmarks."""
-        points = found.sighting.landmarks[:, :2]
-        for track in self._tracks:
-            apart = np.linalg.norm(points - track.sighting.landmarks[:, :2], axis=1).mean()
-            size = max(found.region.side, track.region.side)
-            same_side = abs(found.sighting.rightness - track.sighting.rightness) < 0.6
-            if apart < 0.12 * size or (same_side and found.region.overlap(track.region) > 0.4):
-                return False
-        return True
+    def _is_new(self, found: Track) -> bool:
+        return not any(found.is_same_hand(track) for track in self._tracks)
 
 
 def _log_odds(probability: float) -> float:
     return math.log((probability + 1e-6) / (1 - probability + 1e-6))
 
 
-def _is_upright(track: _Track) -> bool:
-    return abs(track.region.angle) < math.pi / 3
-
-
-def _is_shown(track: _Track, rgb: np.ndarray) -> bool:
+def _is_shown(track: Track, rgb: np.ndarray) -> bool:
     """Whether this is probably the hand that the photo was taken for, and not an idle one."""
-    return _is_upright(track) or hand_size(track.sighting.landmarks) > 0.3 * max(rgb.shape)
+    return track.is_upright or hand_size(track.sighting.landmarks) > 0.3 * max(rgb.shape)

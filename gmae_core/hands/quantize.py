@@ -37,7 +37,10 @@ def trunk(graph: LayerGraph) -> tuple[Layer, ...]:
     return graph.layers[: [layer.op for layer in graph.layers].index("MEAN")]
 
 
-def quantize_landmarks(graph: LayerGraph, ranges: Ranges) -> bytes:
+def quantize_landmarks(
+    graph: LayerGraph, ranges: Ranges, also_output: tuple[str, ...] = ()
+) -> bytes:
+    """`also_output` exposes hidden tensors, as floats."""
     builder, body = OnnxBuilder(), trunk(graph)
     floats, grids = FloatWriter(builder, graph), _grids(body, ranges)
     _write_stem(builder, body[0], grids[body[0].output])
@@ -58,7 +61,18 @@ def quantize_landmarks(graph: LayerGraph, ranges: Ranges) -> bytes:
     builder.add("Mul", builder.add("Flatten", codes), step, out=pool.output)
     for layer in head:
         floats.write(layer)
-    return builder.serialize(LANDMARK_IMAGE, landmark_outputs(graph))
+    hidden: dict[str, list[Any]] = {
+        _write_values(builder, name, grids[name]): [None] * 4 for name in also_output
+    }
+    return builder.serialize(LANDMARK_IMAGE, landmark_outputs(graph) | hidden)
+
+
+def _write_values(builder: OnnxBuilder, codes: str, grid: _Grid) -> str:
+    """Codes → floats, without the channels that were added as padding."""
+    step, offset = (v.astype(np.float32)[:, None, None] for v in (grid.step, grid.offset))
+    span = (np.array([bound], np.int64) for bound in (0, len(step), 1))
+    kept = builder.add("Slice", builder.add("Cast", codes, to=1), *span)
+    return builder.add("Add", builder.add("Mul", kept, step), offset - step * np.float32(grid.zero))
 
 
 def _grids(body: tuple[Layer, ...], ranges: Ranges) -> dict[str, _Grid]:

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 
 WHEEL = "mediapipe==0.10.21"
 RANGES_FILE = Path(__file__).parents[1] / "weights" / "landmark_ranges.safetensors"
+ADAPTER_FILE = RANGES_FILE.with_name("hint") / "model.onnx"
 _SHA256 = {
     "palm_detection_full": "1b14e9422c6ad006cde6581a46c8b90dd573c07ab7f3934b5589e7cea3f89a54",
     "palm_detection_lite": "e9a4aaddf90dda56a87235303cf00e4c2d3fb28725f68fd88772997dac905c18",
@@ -70,19 +71,41 @@ def palm_model(device: str) -> bytes:
 
 
 def landmark_model(device: str) -> bytes:
-    """int8 for the CPU, float for GPUs."""
+    return _converted(f"landmarks-{_precision(device)}", lambda: _landmarks(device))
+
+
+def tapped_landmark_model(device: str) -> bytes:
+    """With the hidden tensors that the hint adapter reads as further outputs."""
+    from gmae_core.hands.convert import TAPS
+
+    return _landmarks(device, tuple(tensor for tensor, _ in TAPS.values()))
+
+
+def hinted_landmark_model(device: str) -> bytes:
+    """With our adapter, and the handedness hint as a second input."""
+    adapter = ADAPTER_FILE.read_bytes()
 
     def build() -> bytes:
-        from gmae_core.hands.convert import convert_landmarks
-        from gmae_core.hands.quantize import quantize_landmarks
-        from gmae_core.hands.tflite_reader import read_tflite
+        from gmae_core.hands.convert import with_adapter
 
-        graph = read_tflite(original("hand_landmark_full"))
-        if device != "cpu":
-            return convert_landmarks(graph)
-        return quantize_landmarks(graph, load_file(RANGES_FILE))
+        return with_adapter(tapped_landmark_model(device), adapter)
 
-    return _converted("landmarks-int8" if device == "cpu" else "landmarks", build)
+    return _converted(f"hinted-{_precision(device)}-{_digest(adapter)[:12]}", build)
+
+
+def _precision(device: str) -> str:
+    return "int8" if device == "cpu" else "float"
+
+
+def _landmarks(device: str, also_output: tuple[str, ...] = ()) -> bytes:
+    from gmae_core.hands.convert import convert_landmarks
+    from gmae_core.hands.quantize import quantize_landmarks
+    from gmae_core.hands.tflite_reader import read_tflite
+
+    graph = read_tflite(original("hand_landmark_full"))
+    if _precision(device) == "float":
+        return convert_landmarks(graph, also_output)
+    return quantize_landmarks(graph, load_file(RANGES_FILE), also_output)
 
 
 def _converted(name: str, build: Callable[[], bytes]) -> bytes:

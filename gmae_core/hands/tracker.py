@@ -10,7 +10,7 @@ import numpy as np
 from gmae_core.errors import InputError
 from gmae_core.hands.hand import Hand, Sighting
 from gmae_core.hands.identity import Identities
-from gmae_core.hands.onnx_finder import OnnxFinder
+from gmae_core.hands.onnx_finder import LOOKOUT_HANDS, OnnxFinder
 from gmae_core.settings import Backend, Device, TrackerSettings
 
 TRACKER_VERSION = 1  # Raise it when landmarks change enough to matter to a trained model.
@@ -33,10 +33,18 @@ class HandTracker:
 
     A frame that cannot follow the last one (another size, a stamp that is no later, or a long
     pause) starts a new stream: it gets a wide search, and its hands get new ids.
+
+    With `lookout`, it goes on searching while `max_hands` hands are tracked, and keeps any further
+    open hands in `bystanders`, so that they can stop a robot.
     """
 
     def __init__(
-        self, max_hands: int = 2, *, device: Device = "auto", backend: Backend = "onnx"
+        self,
+        max_hands: int = 2,
+        *,
+        device: Device = "auto",
+        backend: Backend = "onnx",
+        lookout: bool = False,
     ) -> None:
         settings = TrackerSettings.parse(
             {"max_hands": max_hands, "device": device, "backend": backend}
@@ -45,9 +53,12 @@ class HandTracker:
         if settings.backend == "mediapipe":
             from gmae_core.hands.mediapipe_finder import MediapipeFinder
 
-            self.finder = MediapipeFinder(settings)
+            spare = {"max_hands": settings.max_hands + LOOKOUT_HANDS * lookout}
+            self.finder = MediapipeFinder(settings.model_copy(update=spare))
         else:
-            self.finder = OnnxFinder(settings)
+            self.finder = OnnxFinder(settings, lookout)
+        self.bystanders: list[Hand] = []
+        self._max_hands = settings.max_hands
         self.stream = 0  # counts the streams started
         self._identities = Identities()
         self._shape: tuple[int, ...] = ()
@@ -70,14 +81,22 @@ class HandTracker:
             self._start_stream()
             interval_s = 0.0
         self._shape, self._stamp_s = rgb.shape, stamp_seconds
-        sightings = self.finder.find(np.ascontiguousarray(rgb), interval_s)
-        return self._identities.assign(sightings, stamp_seconds)
+        rgb = np.ascontiguousarray(rgb)
+        return self._name(self.finder.find(rgb, interval_s), rgb, stamp_seconds)
 
     def process_still(self, rgb: np.ndarray) -> list[Hand]:
         """The hands in a photo that has nothing to do with other frames. Searches harder."""
         _check(rgb, 0.0)
         self._start_stream()
-        return self._identities.assign(self.finder.find_in_still(np.ascontiguousarray(rgb)), 0.0)
+        rgb = np.ascontiguousarray(rgb)
+        return self._name(self.finder.find_in_still(rgb), rgb, 0.0)
+
+    def _name(self, sightings: list[Sighting], rgb: np.ndarray, stamp_s: float) -> list[Hand]:
+        hands = self._identities.assign(sightings, rgb, stamp_s)
+        if len(hands) > self._max_hands:
+            hands.sort(key=lambda hand: hand.id)  # The hands that came first keep their places.
+        self.bystanders = hands[self._max_hands :]
+        return hands[: self._max_hands]
 
     def _start_stream(self) -> None:
         self.reset()

@@ -65,7 +65,12 @@ def draw_arm(image: np.ndarray, points: np.ndarray, shoulder: np.ndarray, look: 
     wrist, back = points[0, :2], (points[0] - points[9])[:2]
     elbow = 0.6 * (wrist + 2.2 * back) + 0.4 * (shoulder + (0, 3 * palm_px))
     _stroke(image, shoulder + (0, 0.3 * palm_px), elbow, 0.42 * palm_px, look.shirt * 0.88)
-    _limb(image, elbow, wrist, 0.3 * palm_px, look.skin if look.bare_arm else look.shirt)
+    draw_forearm(image, points, elbow, look)
+
+
+def draw_forearm(image: np.ndarray, points: np.ndarray, elbow: np.ndarray, look: Look) -> None:
+    radius = 0.3 * float(palm_length(points))
+    _limb(image, elbow, points[0, :2], radius, look.skin if look.bare_arm else look.shirt)
 
 
 def draw_hand(image: np.ndarray, points: np.ndarray, look: Look) -> None:

@@ -1,0 +1,1 @@
+"""The adapter that gives the landmark network a handedness hint."""
