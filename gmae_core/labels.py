@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 
+from gmae_core.errors import InputError
+
 NONE = "none"
+MAX_LABEL_LENGTH = 60
 HANDSHAPES = (
     "open_palm",
     "fist",
@@ -48,6 +51,14 @@ _OPPOSITES |= {b: a for a, b in _OPPOSITES.items()} | {"counterclockwise": "cloc
 def canonical(label: str) -> str:
     """`none` for the usual names of a background class; any other label as it is."""
     return NONE if label.casefold() in BACKGROUND_NAMES else label
+
+
+def checked_label(text: str) -> str:
+    """A gesture's name as someone has typed it."""
+    label = canonical(" ".join(text.split()))
+    if not (0 < len(label) <= MAX_LABEL_LENGTH and label.isprintable()):
+        raise InputError(f"A name is 1 to {MAX_LABEL_LENGTH} printable characters.")
+    return label
 
 
 def mirror_indices(labels: tuple[str, ...]) -> list[int | None]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 
 from gmae_core.datasets.cache import Arrays, track_samples
 from gmae_core.datasets.sample import Sample
+from gmae_core.frames.frame import Frame
 from gmae_core.hands.tracker import HandTracker
 from gmae_core.handshape.features import pose_of
 
@@ -33,9 +34,9 @@ def read_poses(samples: Sequence[Sample], max_hands: int = 2) -> list[Poses | No
     return [Poses(**load_file(file)) if file else None for file in files]
 
 
-def _extract(sample: Sample, tracker: HandTracker) -> Arrays:
+def _extract(source: Iterator[Frame], tracker: HandTracker) -> Arrays:
     poses, frames, places, due_s = [], [], [], 0.0
-    for index, frame in enumerate(sample.frames()):
+    for index, frame in enumerate(source):
         rgb = frame.rgb
         hands = tracker.process_still(rgb) if frame.still else tracker.process(rgb, frame.stamp_s)
         if hands and frame.stamp_s >= due_s:

@@ -20,7 +20,7 @@ HAGRID_NAMES = {
     "one": "point_up",
 }
 _SPLITS = ("train", "val", "test")
-_JESTER_FPS, _IPN_FPS = 12.0, 30.0
+_JESTER_FPS, IPN_FPS = 12.0, 30.0
 
 
 def read_known_layout(root: Path) -> list[Sample]:
@@ -90,7 +90,7 @@ def _ipn(root: Path, listing: Path) -> list[Sample]:
                 NONE if row["label"] == "D0X" else row["label"],
                 "_".join(video.split("_")[:2]),
                 "test" if video in test_videos else "",
-                _IPN_FPS,
+                IPN_FPS,
                 (int(row["t_start"]) - 1, int(row["t_end"])),
             )
         )

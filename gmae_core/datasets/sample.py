@@ -9,6 +9,7 @@ from pathlib import Path
 from gmae_core.errors import InputError
 from gmae_core.frames.frame import Frame
 from gmae_core.frames.media import IMAGE_SUFFIXES, find_files, read_image
+from gmae_core.frames.playhead import Playhead
 from gmae_core.frames.sources import read_source
 
 
@@ -21,6 +22,8 @@ class Sample:
     frame_rate: float = 0.0  # set where `path` is a folder of one video's numbered frames
     frame_range: tuple[int, int] | None = None  # of such a folder: first, and one past the last
     box: tuple[float, ...] = ()  # of the labelled hand: left, top, width, height, in fractions
+    span_s: tuple[float, float] | None = None  # the stamps of a stretch of a longer recording
+    topic: str = ""  # of a bag's images
 
     @property
     def is_photo(self) -> bool:
@@ -31,9 +34,13 @@ class Sample:
         """A split of any other name is held out, so that a misspelt `test` cannot leak."""
         return self.split in ("", "train")
 
-    def frames(self) -> Iterator[Frame]:
+    def frames(self, playhead: Playhead | None = None) -> Iterator[Frame]:
+        """Stretches of one recording should share a playhead."""
+        if self.span_s:
+            yield from (playhead or Playhead()).between(self.path, self.topic, *self.span_s)
+            return
         if not self.frame_rate:
-            yield from read_source(self.path)
+            yield from read_source(self.path, self.topic)
             return
         files = find_files(self.path, IMAGE_SUFFIXES)[slice(*self.frame_range or (None,))]
         if not files:

@@ -43,13 +43,13 @@ def predict(model: HandshapeModel | MotionModel, samples: Sequence[Sample]) -> l
         readings = [_motion(model, load_clip(file)) if file else UNREADABLE for file in files]
     return [
         Prediction(
-            str(sample.path), _in_vocabulary(sample.label, model.labels), *reading, sample.split
+            str(sample.path), in_vocabulary(sample.label, model.labels), *reading, sample.split
         )
         for sample, reading in zip(samples, readings, strict=True)
     ]
 
 
-def _in_vocabulary(label: str, known: tuple[str, ...]) -> str:
+def in_vocabulary(label: str, known: tuple[str, ...]) -> str:
     """The model's own name for a label, if it has one."""
     spellings = {name.casefold(): name for name in known}
     options = (label, canonical(label), HAGRID_NAMES.get(label, label))

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import cv2
 import numpy as np
@@ -48,26 +51,40 @@ def read_video(path: Path) -> Iterator[Frame]:
     import av
 
     first_s: float | None = None
+    with _opened(path) as container:
+        stream = container.streams.video[0]
+        check_size(stream.width or 1, stream.height or 1)
+        stream.thread_type = "AUTO"
+        # One scaler for the whole file: setting it up costs more than converting a frame.
+        scaler = av.video.reformatter.VideoReformatter()
+        for index, picture in enumerate(container.decode(stream)):
+            timed = picture.pts is not None
+            time_s = picture.time if timed else index / float(stream.guessed_rate or 30)
+            first_s = time_s if first_s is None else first_s
+            rgb = scaler.reformat(picture, format="rgb24").to_ndarray()
+            upright = np.ascontiguousarray(np.rot90(rgb, round(picture.rotation / 90)))
+            yield Frame(upright, time_s - first_s, str(path))
+    if first_s is None:
+        raise InputError(f"{path} holds no frames.")
+
+
+def video_length_s(path: Path) -> float:
+    """Infinite if the file does not say."""
+    with _opened(path) as container:
+        return container.duration / 1e6 if container.duration else math.inf
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
+    import av
+
     try:
         with path.open("rb") as file, av.open(file, "r", options=_CONTAINERS) as container:
             if not container.streams.video:
                 raise InputError(f"{path} holds no video.")
-            stream = container.streams.video[0]
-            check_size(stream.width or 1, stream.height or 1)
-            stream.thread_type = "AUTO"
-            # One scaler for the whole file: setting it up costs more than converting a frame.
-            scaler = av.video.reformatter.VideoReformatter()
-            for index, picture in enumerate(container.decode(stream)):
-                timed = picture.pts is not None
-                time_s = picture.time if timed else index / float(stream.guessed_rate or 30)
-                first_s = time_s if first_s is None else first_s
-                rgb = scaler.reformat(picture, format="rgb24").to_ndarray()
-                upright = np.ascontiguousarray(np.rot90(rgb, round(picture.rotation / 90)))
-                yield Frame(upright, time_s - first_s, str(path))
+            yield container
     except (av.FFmpegError, OSError) as error:
         raise InputError(f"{path} cannot be read as a video: {error}") from error
-    if first_s is None:
-        raise InputError(f"{path} holds no frames.")
 
 
 def read_webcam(index: int) -> Iterator[Frame]:

@@ -64,6 +64,11 @@ def decode(message: Any) -> np.ndarray:
     return _decode_compressed(data) if compressed else _decode_raw(message, name, data)
 
 
+def to_jpeg(rgb: np.ndarray) -> bytes:
+    bgr = cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
+
+
 def check_size(width: int, height: int) -> None:
     if not (
         0 < width <= MAX_SIDE_PX and 0 < height <= MAX_SIDE_PX and width * height <= MAX_PIXELS

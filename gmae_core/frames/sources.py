@@ -36,12 +36,14 @@ def open_source(source: str, topic: str = "", mirror: bool = False) -> Iterator[
     return (replace(f, rgb=cv2.flip(f.rgb, 1)) for f in frames) if mirror else frames
 
 
-def read_source(path: Path, topic: str = "") -> Iterator[Frame]:
-    """A video, GIF, photo, bag, or folder of photos."""
+def read_source(
+    path: Path, topic: str = "", wanted: bags.Wanted = lambda _: True
+) -> Iterator[Frame]:
+    """A video, GIF, photo, bag, or folder of photos. Frames not `wanted` may be left out."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if bags.is_bag(path):
-        return bags.read_bag(path, topic)
+        return bags.Bag(path).frames(topic, wanted)
     if path.is_dir():
         return _read_photos(path)
     if path.suffix.lower() in media.IMAGE_SUFFIXES:
@@ -54,7 +56,20 @@ def find_sources(root: Path) -> list[Path]:
     if root.is_file():
         return [root]
     found = media.find_files(root, media.IMAGE_SUFFIXES | media.VIDEO_SUFFIXES | bags.BAG_SUFFIXES)
-    return sorted({p.parent if (p.parent / bags.METADATA).exists() else p for p in found})
+    folders = {p.parent for p in found if p.suffix.lower() in bags.BAG_SUFFIXES}
+    whole = set(filter(bags.has_own_name, folders))
+    return sorted({p.parent if p.parent in whole else p for p in found})
+
+
+def find_recordings(root: Path) -> list[Path]:
+    """`root` if it is a bag or a video, or else those under it."""
+    if not root.exists():
+        raise InputError(f"{root} does not exist.")
+    found = [root] if bags.is_bag(root) else find_sources(root)
+    found = [path for path in found if path.suffix.lower() not in media.IMAGE_SUFFIXES]
+    if not found:
+        raise InputError(f"{root} holds no bag or video.")
+    return found
 
 
 def _photo(path: Path) -> Frame:

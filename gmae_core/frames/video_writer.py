@@ -15,14 +15,18 @@ from gmae_core.errors import InputError
 
 
 @contextmanager
-def video_writer(path: Path) -> Iterator[Callable[[np.ndarray, float], None]]:
+def video_writer(
+    path: Path, for_training: bool = False
+) -> Iterator[Callable[[np.ndarray, float], None]]:
     """Yields `write(rgb, stamp_s)`. Every frame is scaled to the first one's size."""
     if path.exists():
         raise InputError(f"{path} exists. Choose another name, or remove it first.")
     if path.suffix.lower() not in (".mp4", ".mkv", ".mov") or not path.parent.is_dir():
         raise InputError(f"{path} must be a .mp4, .mkv or .mov file in a folder that exists.")
+    # Training clips are larger, but nearly lossless and three times as quick to write.
+    options = {"preset": "ultrafast", "crf": "17"} if for_training else {"preset": "veryfast"}
     with av.open(str(path.resolve()), "w") as container:
-        stream = container.add_stream("libx264", 30, {"preset": "veryfast", "bf": "0"})
+        stream = container.add_stream("libx264", 30, options | {"bf": "0"})
         stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
         last: tuple[float, int] | None = None  # stamp, and milliseconds into the video
 
@@ -35,7 +39,8 @@ def video_writer(path: Path) -> Iterator[Callable[[np.ndarray, float], None]]:
                 step_s = stamp_s - last[0]
                 last = stamp_s, last[1] + (max(1, round(step_s * 1000)) if 0 < step_s < 2 else 1000)
             scaled = cv2.resize(rgb, (stream.width, stream.height))
-            frame = av.VideoFrame.from_ndarray(scaled, format="rgb24")  # type: ignore[arg-type]
+            planes = cv2.cvtColor(scaled, cv2.COLOR_RGB2YUV_I420)
+            frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")  # type: ignore[arg-type]
             frame.pts = last[1]
             container.mux(stream.encode(frame))
 

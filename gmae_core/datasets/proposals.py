@@ -1,0 +1,93 @@
+"""Proposes segments in unlabelled footage: where a hand holds a shape, or moves."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from gmae_core.frames.sources import read_source
+from gmae_core.hands.hand import Hand, palm_length
+from gmae_core.labels import NONE
+from gmae_core.progress import progress
+from gmae_core.recognizer import Recognition, Recognizer
+
+UNKNOWN = "unknown"
+_STEP_S = 0.09  # Ten frames a second are enough to find them.
+_MOVING_PALMS_PER_S = 2.0
+_SHORTEST_S = {"hold": 0.8, "motion": 0.35}
+_MOTION_PAUSE_S, _MOTION_MARGIN_S = 0.45, 0.3
+
+
+@dataclass
+class Proposal:
+    kind: str  # hold or motion
+    start_s: float
+    end_s: float
+    votes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def label(self) -> str:
+        """Model-labelled."""
+        return next((label for label, _ in self.votes.most_common() if label != NONE), UNKNOWN)
+
+
+def propose(recording: Path, topic: str = "") -> tuple[float, list[Proposal]]:
+    """The first frame's stamp, and the proposals."""
+    moments = _moments(recording, topic)
+    first = next(moments)
+    runs: list[Proposal] = []
+    last_motion: Proposal | None = None
+    for kind, group in itertools.groupby(itertools.chain([first], moments), key=lambda m: m[0]):
+        for index, (_, stamp_s, shapes, motions) in enumerate(group):
+            recent = last_motion and stamp_s - last_motion.end_s < _MOTION_PAUSE_S
+            if kind == "motion" and recent:  # A turn of direction is no end.
+                del runs[runs.index(last_motion, -min(len(runs), 20)) + 1 :]  # type: ignore[arg-type]
+            elif kind and not index:
+                runs.append(Proposal(kind, stamp_s, stamp_s))
+            if kind:
+                runs[-1].end_s = stamp_s
+                runs[-1].votes.update(shapes if kind == "hold" else ())
+            last_motion = runs[-1] if kind == "motion" else last_motion
+            if last_motion and (recent or kind == "motion"):
+                last_motion.votes.update(motions)
+    for run in runs:
+        run.start_s = max(run.start_s - _STEP_S * (run.kind == "motion"), first[1])
+    kept = [run for run in runs if run.end_s - run.start_s >= _SHORTEST_S[run.kind]]
+    for run in kept:
+        if run.kind == "motion":
+            run.start_s, run.end_s = (
+                max(run.start_s - _MOTION_MARGIN_S, first[1]),
+                run.end_s + _MOTION_MARGIN_S,
+            )
+    return first[1], kept
+
+
+def _moments(recording: Path, topic: str) -> Iterator[tuple[str, float, list[str], list[str]]]:
+    """For each frame: hold, motion or nothing, its stamp, and the models' readings."""
+    recognizer, last_s = Recognizer(), -math.inf
+    before = Recognition([], {}, [])
+
+    def is_due(stamp_s: float) -> bool:
+        return not 0 <= stamp_s - last_s < _STEP_S
+
+    for frame in progress(read_source(recording, topic, is_due), "Looking for gestures"):
+        if is_due(frame.stamp_s):
+            now, interval_s = recognizer.process(frame.rgb, frame.stamp_s), frame.stamp_s - last_s
+            steps = [_step(hand, before.hands) for hand in now.hands]
+            moving = max(steps, default=0) > _MOVING_PALMS_PER_S * interval_s
+            shapes = [shape.label for shape in now.shapes.values()]
+            motions = [event.label for event in now.gestures if event.kind == "dynamic"]
+            before, last_s = now, frame.stamp_s
+            yield "motion" if moving else "hold" if steps else "", last_s, shapes, motions
+
+
+def _step(hand: Hand, before: list[Hand]) -> float:
+    """In palms, from the nearest hand of the frame before, since blur can change an id."""
+    gaps = (np.linalg.norm((hand.landmarks - h.landmarks)[:, :2], axis=1).mean() for h in before)
+    return float(min(gaps, default=0) / palm_length(hand.landmarks))

@@ -1,0 +1,1 @@
+"""Writes bags, and plans guided recordings. Messages arrive here already serialised."""

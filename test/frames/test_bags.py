@@ -1,0 +1,66 @@
+import os
+import shutil
+import sqlite3
+
+import numpy as np
+import pytest
+import yaml
+from rosbags.convert import convert
+from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin
+from support.media import save_bag
+
+from gmae_core.frames.sources import find_sources, read_source
+
+NOISE = np.random.default_rng(0).integers(256, size=(40, 240, 320, 3), dtype=np.uint8)
+FRAMES = [(rgb, number / 10) for number, rgb in enumerate(NOISE)]
+STORAGES = [StoragePlugin.MCAP, StoragePlugin.SQLITE3]
+
+
+def read(path):
+    return np.array([frame.rgb for frame in read_source(path)])
+
+
+@pytest.mark.parametrize("storage", STORAGES)
+@pytest.mark.parametrize("mode", [CompressionMode.FILE, CompressionMode.MESSAGE])
+def test_a_compressed_bag_is_read(tmp_path, storage, mode):
+    bag = save_bag(
+        tmp_path / "bag", FRAMES, storage=storage, compression=(mode, CompressionFormat.ZSTD)
+    )
+    assert np.array_equal(read(bag), NOISE)
+
+
+def test_a_split_bag_is_read_in_order_also_without_its_metadata(tmp_path, caplog):
+    (tmp_path / "data" / "run").mkdir(parents=True)
+    for part in range(12):
+        bag = save_bag(tmp_path / f"part{part}", FRAMES[3 * part : 3 * part + 3])
+        shutil.move(next(bag.glob("*.mcap")), tmp_path / "data" / "run" / f"run_{part}.mcap")
+    assert find_sources(tmp_path / "data") == [tmp_path / "data" / "run"]
+    assert np.array_equal(read(tmp_path / "data" / "run"), NOISE[:36])
+    assert "has no metadata.yaml" in caplog.text
+
+
+def test_humbles_bag_without_definitions_is_read(tmp_path):
+    bag = save_bag(tmp_path / "bag", FRAMES, storage=StoragePlugin.SQLITE3)
+    with sqlite3.connect(next(bag.glob("*.db3"))) as database:
+        database.executescript("DROP TABLE message_definitions; UPDATE schema SET schema_version=3")
+    (bag / "metadata.yaml").write_text(
+        yaml.safe_dump({"rosbag2_bagfile_information": {"version": 5}})
+    )
+    assert np.array_equal(read(bag), NOISE)
+
+
+@pytest.mark.parametrize("storage", [*STORAGES, "ros1"])
+def test_a_bag_cut_short_is_read_up_to_the_cut_with_a_warning(tmp_path, caplog, storage):
+    if storage == "ros1":
+        file = tmp_path / "one.bag"
+        source = save_bag(tmp_path / "bag", FRAMES)
+        convert([source], file, None, None, None, None, None, None, (), (), (), ())
+    else:
+        file = next(save_bag(tmp_path / "bag", FRAMES, storage=storage).glob("bag*"))
+    assert np.array_equal(read(file), NOISE)
+    assert not caplog.text
+    os.truncate(file, file.stat().st_size * 6 // 10)
+    frames = read(file)
+    assert 18 <= len(frames) <= 24
+    assert np.array_equal(frames, NOISE[: len(frames)])
+    assert "cut short" in caplog.text
