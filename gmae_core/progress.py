@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from tqdm import tqdm
 
 T = TypeVar("T")
+OnStep = Callable[[float], None]  # is told the share of the work that is done
+
+
+def unwatched(share_done: float) -> None:
+    """For callers that need no report."""
 
 
 def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:

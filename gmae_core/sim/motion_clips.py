@@ -14,6 +14,7 @@ from gmae_core.labels import NONE
 from gmae_core.motion.clip import SLOTS, Clip, ClipSpec
 from gmae_core.motion.observer import Observer
 from gmae_core.sim.choreography import BELOW_VIEW, Performer
+from gmae_core.sim.real_poses import RealPoses
 from gmae_core.sim.render import Look, draw_arm, draw_body, draw_hand, room
 from gmae_core.sim.skeleton import PITCH, ROLL, YAW, ZOOM, X, Y, hand_state, keypoints
 from gmae_core.sim.take import Mark
@@ -41,11 +42,19 @@ class _Performance:
 
 
 def simulate_clip(
-    rng: np.random.Generator, label: str, spec: ClipSpec, film: bool, photo: HandPhoto | None = None
+    rng: np.random.Generator,
+    label: str,
+    spec: ClipSpec,
+    film: bool,
+    photo: HandPhoto | None,
+    poses: RealPoses,
 ) -> tuple[Clip, list[Mark]]:
     """Unfilmed clips have landmarks but no pixels, and cost a fiftieth as much."""
     show = _perform(rng, label, spec, photo)
-    tracked = _mistrack(rng, show.points)
+    points = show.points
+    if photo is None and rng.random() < 0.5:
+        points = np.stack([poses.lend(rng, points[:, slot]) for slot in range(SLOTS)], axis=1)
+    tracked = _mistrack(rng, points)
     if film:
         return _film(rng, show, tracked, spec, photo), show.marks
     drift = _wobble(rng, (len(tracked), 1, 1, 2), 4).cumsum(axis=0) * rng.uniform(0, 0.06)

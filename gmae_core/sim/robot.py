@@ -49,6 +49,6 @@ class SimulatedRobot:
         angles = self.heading_rad + np.array([0, 2.5, math.pi, -2.5])
         body = np.column_stack([np.cos(angles), np.sin(angles)]) * [[0.18], [0.16], [0.06], [0.16]]
         cv2.fillPoly(image, [pixels(body + np.array([self.x_m, self.y_m]))], PAPER, cv2.LINE_AA)
-        linear, angular = self._velocity
+        linear, angular, *_ = self._velocity
         draw_text(image, f"cmd_vel  {linear:+.2f} m/s  {angular:+.2f} rad/s", (12, side_px - 16))
         return image

@@ -18,6 +18,7 @@ from gmae_core.errors import DeviceError
 from gmae_core.evaluation.predict import predict
 from gmae_core.labels import MOTIONS
 from gmae_core.motion.model import MotionModel
+from gmae_core.rows import Row
 from gmae_core.runtime.network import Network
 from gmae_core.runtime.providers import PROVIDERS, built_in
 from gmae_core.settings import Device
@@ -27,8 +28,6 @@ from gmae_core.training.gmae.finetune import finetune
 from gmae_core.training.gmae.pretrain import pretrain
 from gmae_core.training.gmae.recipe import Preset, Recipe
 from gmae_core.training.gmae.saving import ClipGraph, example_inputs
-
-Row = dict[str, Any]
 
 
 def network_table() -> Iterator[Row]:

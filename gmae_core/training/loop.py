@@ -20,7 +20,7 @@ from torch.utils.tensorboard import SummaryWriter
 
 from gmae_core.errors import InputError
 from gmae_core.files import replacing
-from gmae_core.progress import progress
+from gmae_core.progress import OnStep, progress, unwatched
 from gmae_core.training.gmae.recipe import Schedule
 from gmae_core.training.optimizer import make_optimizer, set_learning_rate
 
@@ -82,7 +82,7 @@ class Job:
     loss: Callable[[nn.Module, Any, int], Tensor]
     report: Callable[[SummaryWriter, int], None]  # validation, run now and then on the leader
     identity: str  # differs between runs that must not resume each other
-    on_step: Callable[[float], None] = lambda share_done: None
+    on_step: OnStep = unwatched
 
 
 def run_folder(out: Path) -> Path:
@@ -94,7 +94,7 @@ def fit(job: Job, schedule: Schedule, folder: Path, ranks: Ranks) -> None:
     """Train `job.model`, continuing from the folder's checkpoint if a killed run left one."""
     model, device = job.model.to(ranks.device), ranks.device
     optimizer = make_optimizer(model, schedule.learning_rate, schedule.weight_decay)
-    dtype = _autocast_dtype(device) if schedule.mixed_precision else None
+    dtype = autocast_dtype(device) if schedule.mixed_precision else None
     scaler = torch.amp.GradScaler(device.type, enabled=dtype == torch.float16)
     parts: dict[str, Any] = {"model": model, "optimizer": optimizer, "scaler": scaler}
     checkpoint = folder / "checkpoint.pt"
@@ -152,7 +152,7 @@ def to_device(batch: Any, device: torch.device) -> Any:
     return type(batch)(*(tensor.to(device) for tensor in batch))
 
 
-def _autocast_dtype(device: torch.device) -> torch.dtype | None:
+def autocast_dtype(device: torch.device) -> torch.dtype | None:
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported() else torch.float16
     return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import numpy as np
 from gmae_core.datasets.sample import Sample
 from gmae_core.evaluation.predict import Prediction, predict
 from gmae_core.motion.model import MotionModel
+from gmae_core.progress import OnStep
 from gmae_core.training.gmae.finetune import finetune
 from gmae_core.training.gmae.recipe import Recipe
 from gmae_core.training.handshape.examples import gather
@@ -29,15 +29,15 @@ def train(
     samples: list[Sample],
     out: Path,
     keep_shipped: bool,
-    on_step: Callable[[float], None],
+    on_step: OnStep,
 ) -> list[Prediction]:
     if kind == "motion":
-        return _motions(samples, out, on_step)
+        return _motions(samples, out, keep_shipped, on_step)
     return _handshapes(samples, out, Lesson(extend="handshape" if keep_shipped else ""), on_step)
 
 
 def _handshapes(
-    samples: list[Sample], out: Path, lesson: Lesson, on_step: Callable[[float], None]
+    samples: list[Sample], out: Path, lesson: Lesson, on_step: OnStep
 ) -> list[Prediction]:
     """The model learns from every example. The scores are of two others, each taught from half."""
     teach(samples, out, lesson, lambda done: on_step(done / 3))
@@ -54,7 +54,7 @@ def _handshapes(
 
 
 def _motions(
-    samples: list[Sample], out: Path, on_step: Callable[[float], None]
+    samples: list[Sample], out: Path, keep_shipped: bool, on_step: OnStep
 ) -> list[Prediction]:
     counts: Counter[str] = Counter()
     for index, sample in enumerate(samples):
@@ -64,5 +64,6 @@ def _motions(
     steps = int(np.clip(_MOTION_STEPS_PER_CLIP * len(samples), *_MOTION_STEPS))
     finish_run(run_folder(out))  # The examples may have changed since a run that was cut short.
     # The shipped motion model already knows paths, so a short run is enough.
-    finetune(samples, out, Recipe(steps=steps, batch_size=16, encoder="motion"), on_step)
+    alone = Recipe(steps=steps, batch_size=16, encoder="motion")
+    finetune(samples, out, Recipe(extend="motion") if keep_shipped else alone, on_step)
     return predict(MotionModel(out), [sample for sample in samples if sample.split == "val"])

@@ -130,6 +130,7 @@ class Classifier(nn.Module):
         super().__init__()
         self.encoder = GMST(architecture, spec)
         self.head = nn.Linear(self.encoder.width, classes)
+        self.additions = nn.ModuleList()  # further classifiers: see addition.py
         self.register_buffer("centres", torch.zeros(classes, self.encoder.width))
         self.register_buffer("familiar_above", torch.tensor(-1.0))
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import math
-from collections.abc import Callable, Sequence
+import shutil
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,17 +20,21 @@ from gmae_core.datasets.splits import check_classes, share_of_each_class, split_
 from gmae_core.errors import InputError
 from gmae_core.labels import NONE, canonical, mirror_indices
 from gmae_core.motion.clip import ClipSpec, nearest_frames, whole_clip_windows
-from gmae_core.runtime.model_folder import ModelCard, check_replaceable
+from gmae_core.progress import OnStep, unwatched
+from gmae_core.runtime.model_folder import ModelCard, ModelFolder, check_replaceable
+from gmae_core.training.gmae.addition import UNDER_WAY, own_examples, rehearsal
 from gmae_core.training.gmae.batches import Example, WindowBatches, balanced, collate
 from gmae_core.training.gmae.encoder import Batch, Classifier
 from gmae_core.training.gmae.recipe import Recipe
-from gmae_core.training.gmae.saving import save_classifier, start_from
+from gmae_core.training.gmae.saving import load_classifier, save_classifier, start_from
 from gmae_core.training.loop import Job, Ranks, finish_run, fit, join_ranks, run_folder, to_device
 
 log = logging.getLogger(__name__)
 
 _DEFAULT_EPOCHS, _DEFAULT_STEPS = 250, (800, 2500)
 _FAMILIAR_BATCHES = 12
+_ADDITION_STEPS, _LEAST_KEPT = 175, 0.7
+_Clips = list[tuple[Path, str]]
 
 
 @dataclass(frozen=True)
@@ -46,24 +51,42 @@ def finetune(
     data: Data,
     out: Path,
     recipe: Recipe | None = None,
-    on_step: Callable[[float], None] = lambda share_done: None,
+    on_step: OnStep = unwatched,
 ) -> float | None:
     """Train and write a motion model. Returns its validation accuracy, where there is any."""
     recipe = recipe or Recipe()
     check_replaceable(out)
     with join_ranks() as ranks:
+        if recipe.extend:
+            return _extend(data, recipe, out, ranks, on_step)
         with ranks.leader_first():
             task = _prepare(data, recipe)
         return finetune_on(task, recipe, out, ranks, on_step)
 
 
 def finetune_on(
-    task: Task,
-    recipe: Recipe,
-    out: Path,
-    ranks: Ranks,
-    on_step: Callable[[float], None] = lambda share_done: None,
+    task: Task, recipe: Recipe, out: Path, ranks: Ranks, on_step: OnStep = unwatched
 ) -> float | None:
+    model, credit = _train(task, recipe, run_folder(out), ranks, on_step)
+    if not ranks.leads:
+        return None
+    card = ModelCard(
+        kind="motion",
+        labels=task.labels,
+        threshold=task.threshold,
+        preprocessing=task.spec,
+        architecture=recipe.architecture.model_dump(),
+        credit=recipe.credit_with(credit),
+    )
+    save_classifier(model, card, out)
+    finish_run(run_folder(out))
+    return _accuracy(model, task, torch.device("cpu")) if task.validation else None
+
+
+def _train(
+    task: Task, recipe: Recipe, folder: Path, ranks: Ranks, on_step: OnStep
+) -> tuple[Classifier, str]:
+    """Also returns the credit of the encoder that it started from."""
     torch.manual_seed(recipe.seed)
     model = Classifier(recipe.architecture, task.spec, len(task.labels))
     credit = start_from(model.encoder, recipe)
@@ -82,51 +105,98 @@ def finetune_on(
             writer.add_scalar("validation/accuracy", accuracy, step)
             log.info("Step %d of %d: validation accuracy %.1f%%", step, steps, 100 * accuracy)
 
-    folder = run_folder(out)
     fit(
         Job(model, batches, steps, loss, report, batches.identity(steps), on_step),
         recipe,
         folder,
         ranks,
     )
-    if not ranks.leads:
-        return None
     if NONE not in task.labels:
         model.learn_what_is_familiar(batches[steps + n] for n in range(_FAMILIAR_BATCHES))
-    card = ModelCard(
-        kind="motion",
-        labels=task.labels,
-        threshold=task.threshold,
-        preprocessing=task.spec,
-        architecture=recipe.architecture.model_dump(),
-        credit=recipe.credit_with(credit),
+    return model, credit
+
+
+def _extend(data: Data, recipe: Recipe, out: Path, ranks: Ranks, on_step: OnStep) -> float | None:
+    """A second network, on landmarks alone, decides first. The kept model has the rest."""
+    base = ModelFolder.open(recipe.extend, "motion")
+    card, kept = base.card, load_classifier(base)
+    if not card.preprocessing or card.preprocessing.whole_clips:
+        raise InputError(
+            f"{base.path} does not descend from the shipped motion model, so it cannot be "
+            "extended. Train it again with all its clips."
+        )
+    spec, takes = (
+        card.preprocessing.model_copy(update={"inputs": "landmarks"}),
+        run_folder(out) / "takes",
     )
-    save_classifier(model, card, out)
-    finish_run(folder)
-    return _accuracy(model, task, torch.device("cpu")) if task.validation else None
+    with ranks.leader_first():
+        names, train, validation = _labelled_clips(data, recipe, spec)
+        labels = (*(name for name in names if name != NONE), UNDER_WAY, NONE)
+        if len(labels) == 2:
+            raise InputError("There is only background to learn. Add clips of a motion.")
+        if ranks.leads:
+            shutil.rmtree(takes, ignore_errors=True)
+        rehearsed = rehearsal(train, labels, spec, takes)
+    examples = own_examples(train, labels, spec) + [example for _, example in rehearsed]
+    held_out = [e for file in validation for e in own_examples([file], labels, spec)[:1]]
+    task = Task(labels, spec, examples, held_out, filmed_share=0)
+    steps = recipe.steps or min(_ADDITION_STEPS * (len(labels) - 1), _DEFAULT_STEPS[1])
+    settings = {"encoder": str(base.path), "inputs": "landmarks", "steps": steps}
+    added, _ = _train(task, recipe.model_copy(update=settings), run_folder(out), ranks, on_step)
+    if not ranks.leads:
+        return None
+    finish_run(run_folder(out))
+    _check_nothing_is_lost(added, task, rehearsed)
+    shutil.rmtree(takes)
+    kept.additions.append(added)
+    changes = {
+        "labels": tuple(dict.fromkeys((*card.labels, *labels[:-2]))),
+        "stages": (*(card.stages or [card.labels]), labels),
+        "credit": recipe.credit_with(card.credit),
+    }
+    save_classifier(kept, card.model_copy(update=changes), out)
+    return _accuracy(added, task, torch.device("cpu")) if held_out else None
+
+
+def _check_nothing_is_lost(
+    added: Classifier, task: Task, rehearsed: list[tuple[str, Example]]
+) -> None:
+    for name in sorted({name for name, _ in rehearsed} - set(task.labels)):
+        shown = [example for label, example in rehearsed if label == name][:40]
+        if _accuracy(added, replace(task, validation=shown), torch.device("cpu")) < _LEAST_KEPT:
+            raise InputError(
+                f"A new motion looks like {name}, and would take its place. Choose another "
+                f"motion, or name it {name} to add to that one."
+            )
 
 
 def _prepare(data: Data, recipe: Recipe) -> Task:
-    samples = [replace(s, label=canonical(s.label)) for s in read_dataset(data)]
-    labels = tuple(sorted({sample.label for sample in samples}))
+    labels, *parts = _labelled_clips(data, recipe, recipe.clip_spec(1.0))
     if len(labels) < 2:
         raise InputError(
             "A motion model needs two classes. Add `none`, with clips of other movement."
         )
+    train, validation = ([Example(file, labels.index(name)) for file, name in p] for p in parts)
+    lengths_s = [np.ptp(load_clip(e.file).stamps_s) for e in train[:: len(train) // 500 + 1]]
+    spec = recipe.clip_spec(float(np.clip(np.median(lengths_s), 0.5, 6).round(2)))
+    return Task(labels, spec, balanced(train), validation)
+
+
+def _labelled_clips(
+    data: Data, recipe: Recipe, spec: ClipSpec
+) -> tuple[tuple[str, ...], _Clips, _Clips]:
+    """The labels, and the readable clips for training and for validation."""
+    samples = [replace(s, label=canonical(s.label)) for s in read_dataset(data)]
+    labels = tuple(sorted({sample.label for sample in samples}))
     train, validation = split_by_person([s for s in samples if not s.is_photo], recipe.seed)
     train = share_of_each_class(train, recipe.label_share, recipe.seed)
     check_classes(labels, (s.label for s in train), "no video or bag outside val and test")
-
-    files = cache_clips(train + validation, recipe.clip_spec(1.0))
-    examples = [
-        Example(file, labels.index(sample.label)) if file else None
-        for sample, file in zip(train + validation, files, strict=True)
-    ]
-    readable = [example for example in examples[: len(train)] if example]
-    check_classes(labels, (labels[e.label] for e in readable), "no clip can be read")
-    lengths_s = [np.ptp(load_clip(e.file).stamps_s) for e in readable[:: len(readable) // 500 + 1]]
-    spec = recipe.clip_spec(float(np.clip(np.median(lengths_s), 0.5, 6).round(2)))
-    return Task(labels, spec, balanced(readable), [e for e in examples[len(train) :] if e])
+    readable, held_out = (
+        [(file, s.label) for s, file in zip(part, cache_clips(part, spec), strict=True) if file]
+        for part in (train, validation)
+    )
+    check_classes(labels, (label for _, label in readable), "no clip can be read")
+    return labels, readable, held_out
 
 
 @torch.no_grad()

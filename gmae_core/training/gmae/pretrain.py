@@ -26,10 +26,10 @@ from gmae_core.training.loop import Job, Ranks, finish_run, fit, join_ranks, run
 _DEFAULT_EPOCHS, _DEFAULT_WINDOW_S = 100, 2.0
 
 
-def pretrain(data: Path, out: Path, recipe: Recipe | None = None) -> None:
+def pretrain(data: Path, out: Path, recipe: Recipe | None = None, topic: str = "") -> None:
     recipe = recipe or Recipe()
     check_replaceable(out)
-    spec, samples = recipe.clip_spec(_DEFAULT_WINDOW_S), read_unlabelled(data)
+    spec, samples = recipe.clip_spec(_DEFAULT_WINDOW_S), read_unlabelled(data, topic)
     with join_ranks() as ranks:
         with ranks.leader_first():
             files = [file for file in cache_clips(samples, spec) if file]

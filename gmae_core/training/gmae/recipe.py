@@ -5,13 +5,12 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any, Literal
 
-import yaml
 from pydantic import Field, model_validator
 
 from gmae_core.errors import InputError
 from gmae_core.motion.clip import ClipSpec
 from gmae_core.settings import Settings
-from gmae_core.textfiles import read_text
+from gmae_core.yamlfiles import read_yaml
 
 PATCH_PX = 16  # the unit of masking, and stage 2's stride
 Preset = Literal["tiny", "small", "base"]
@@ -73,6 +72,7 @@ class Recipe(Schedule):
     mask_max: float = Field(default=0.7, gt=0, lt=1)
     tube_masks: bool = Field(default=False, description="One mask for all of a clip's frames.")
     encoder: str = Field(default="", description="A folder, none, or empty for the shipped one.")
+    extend: str = Field(default="", description="A model whose motions are kept; motion is ours.")
     frozen_share: float = Field(default=0.05, ge=0, le=1, description="Of the steps, at the start.")
     label_share: float = Field(default=1, gt=0, le=1, description="Of each class's clips.")
     mirror: bool = Field(default=True, description="Train on mirrored clips too.")
@@ -105,12 +105,7 @@ class Recipe(Schedule):
 
 def load_recipe(config: Path | None, stage: str, overrides: dict[str, Any]) -> Recipe:
     """From a YAML file's top level, then its `pretrain` or `finetune` section, then `overrides`."""
-    try:
-        values = (yaml.safe_load(read_text(config)) if config else None) or {}
-    except yaml.YAMLError as error:
-        raise InputError(f"{config} is not valid YAML: {error}") from error
-    if not isinstance(values, dict):
-        raise InputError(f"{config} must hold lines of name: value.")
+    values = read_yaml(config) if config else {}
     section = {name: values.pop(name, None) or {} for name in ("pretrain", "finetune")}[stage]
     if not isinstance(section, dict):
         raise InputError(f"{config}: {stage} must hold indented lines of name: value.")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -19,6 +20,7 @@ from gmae_core.runtime.model_folder import (
     write_model,
 )
 from gmae_core.training.export import export_onnx, pack_weights, read_weights
+from gmae_core.training.gmae.addition import merged_scores
 from gmae_core.training.gmae.encoder import GMST, Classifier
 from gmae_core.training.gmae.recipe import Architecture, Recipe
 
@@ -28,13 +30,23 @@ log = logging.getLogger(__name__)
 class ClipGraph(nn.Module):
     """`model.onnx`: what follows the frame stages, which are `frames.onnx`."""
 
-    def __init__(self, classifier: Classifier) -> None:
+    def __init__(self, classifier: Classifier, card: ModelCard | None = None) -> None:
         super().__init__()
         self.classifier = classifier
+        self._labels, self._stages = (card.labels, card.stages) if card else ((), ())
 
     def forward(self, video: Tensor, positions: Tensor, hands: Tensor) -> Tensor:
         latent = self.classifier.encoder.over_time(video, positions, hands)
-        return self.classifier.confidences(latent)
+        scores = self.classifier.confidences(latent)
+        if self._stages:  # Added labels come last.
+            scores = nn.functional.pad(scores, (0, len(self._labels) - len(self._stages[0])))
+        added: Any
+        for added, own in zip(self.classifier.additions, self._stages[1:], strict=True):
+            answer = added.classify(added.encoder.over_time(video, positions, hands)).softmax(
+                dim=-1
+            )
+            scores = merged_scores(scores, answer, self._labels, own)
+        return scores
 
 
 def example_inputs(model: Classifier, spec: ClipSpec) -> tuple[Tensor, dict[str, Tensor]]:
@@ -57,7 +69,7 @@ def save_classifier(model: Classifier, card: ModelCard, out: Path) -> float:
     assert card.preprocessing
     files = {WEIGHTS: pack_weights(model)}
     crop, inputs = example_inputs(model, card.preprocessing)
-    files[GRAPH], error = export_onnx(ClipGraph(model), inputs)
+    files[GRAPH], error = export_onnx(ClipGraph(model, card), inputs)
     if card.preprocessing.inputs != "landmarks":
         files[FRAME_GRAPH], frame_error = export_onnx(model.encoder.frames, {"crop": crop})
         error = max(error, frame_error)
@@ -68,7 +80,13 @@ def save_classifier(model: Classifier, card: ModelCard, out: Path) -> float:
 def load_classifier(folder: ModelFolder) -> Classifier:
     card = folder.card
     assert card.preprocessing
-    model = Classifier(Architecture.parse(card.architecture), card.preprocessing, len(card.labels))
+    architecture, (first, *added) = (
+        Architecture.parse(card.architecture),
+        card.stages or [card.labels],
+    )
+    model = Classifier(architecture, card.preprocessing, len(first))
+    spec = card.preprocessing.model_copy(update={"inputs": "landmarks"})
+    model.additions.extend(Classifier(architecture, spec, len(labels)) for labels in added)
     model.load_state_dict(read_weights(folder))
     return model.eval()
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from gmae_core.labels import mirror_indices
-from gmae_core.progress import progress
+from gmae_core.progress import OnStep, progress, unwatched
 from gmae_core.runtime.model_folder import GRAPH, WEIGHTS, ModelCard, ModelFolder, write_model
 from gmae_core.training.export import export_onnx, pack_weights, read_weights
 from gmae_core.training.handshape.augment import mirrored, varied
@@ -34,7 +34,7 @@ class Fit:
     head_rate: float
     embedding_rate: float  # 0 freezes it
     seed: int = 0
-    on_step: Callable[[float], None] = lambda share_done: None
+    on_step: OnStep = unwatched
 
 
 def fit_handshapes(net: HandshapeNet, groups: Sequence[Group], fit: Fit) -> None:

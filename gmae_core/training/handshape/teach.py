@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import logging
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,6 +16,7 @@ from gmae_core.datasets.splits import check_classes
 from gmae_core.errors import InputError
 from gmae_core.handshape.features import normalised
 from gmae_core.labels import NONE, canonical, mirror_indices
+from gmae_core.progress import OnStep, unwatched
 from gmae_core.runtime.model_folder import ModelCard, ModelFolder, check_replaceable
 from gmae_core.sim.shapes import CATALOGUE, exact_poses, random_states
 from gmae_core.training.handshape.augment import mirrored, turned, varied
@@ -51,14 +51,14 @@ class Taught:
     def classify(self, poses: np.ndarray) -> np.ndarray:
         confidence, best = self.net(torch.from_numpy(poses))[0].max(dim=-1)
         answers = zip(np.array(self.net.labels)[best.numpy()], confidence.tolist(), strict=True)
-        return np.array([label if self.card.accepts(label, p) else NONE for label, p in answers])
+        return np.array([self.card.decide(label, p).label for label, p in answers])
 
 
 def teach(
     data: Data,
     out: str | Path,
     lesson: Lesson | None = None,
-    on_step: Callable[[float], None] = lambda share_done: None,
+    on_step: OnStep = unwatched,
 ) -> Taught:
     """Train on `<label>/<file>` folders of photos, videos or bags, and write a model folder."""
     lesson = lesson or Lesson()
@@ -78,9 +78,7 @@ def teach(
     return taught
 
 
-def learn(
-    examples: Examples, lesson: Lesson, on_step: Callable[[float], None] = lambda share_done: None
-) -> Taught:
+def learn(examples: Examples, lesson: Lesson, on_step: OnStep = unwatched) -> Taught:
     torch.manual_seed(lesson.seed)
     rng = np.random.default_rng(lesson.seed)
     pretrained, credit = load_embedding(lesson.embedding)

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from gmae_core.control.commander import COMMANDS
+from gmae_core.control.bindings import load_bindings
 from gmae_core.datasets.layouts import read_dataset
 from gmae_core.datasets.poses import read_poses
 from gmae_core.datasets.public import HAGRID_NAMES
@@ -72,7 +72,10 @@ def build_handshapes(data: Path, out: Path) -> None:
     save_handshapes(
         net,
         ModelCard(
-            kind="handshape", threshold=0.7, stricter=dict.fromkeys(COMMANDS, 0.9), credit=credit
+            kind="handshape",
+            threshold=0.7,
+            stricter=dict.fromkeys(load_bindings().commands, 0.9),
+            credit=credit,
         ),
         out,
     )

@@ -11,7 +11,13 @@ from gmae_core.training.gmae.pretrain import pretrain_on, sliding_example
 from gmae_core.training.gmae.recipe import Recipe
 from gmae_core.training.loop import Ranks
 from gmae_core.training.shipped.credits import DGS, HAGRID
-from gmae_core.training.shipped.motion_data import hand_photos, signing, simulated
+from gmae_core.training.shipped.motion_data import (
+    Material,
+    hand_photos,
+    real_poses,
+    signing,
+    simulated,
+)
 
 _RECIPE = Recipe(frames=20, credit=HAGRID)
 SPEC = _RECIPE.clip_spec(2.0).model_copy(update={"whole_clips": False})
@@ -19,7 +25,9 @@ _FILMED_TAKES, _UNFILMED_TAKES, _VALIDATION_TAKES = 2400, 30000, 240
 
 
 def filmed_takes(data: Path, count: int = _FILMED_TAKES, seed: int = 0) -> list[Example]:
-    return simulated(SPEC, count, seed, hand_photos(data / "hagrid_crops"))
+    return simulated(
+        SPEC, count, seed, Material(True, hand_photos(data / "hagrid_crops"), real_poses(data))
+    )
 
 
 def build_encoder(data: Path, out: Path) -> None:
@@ -29,10 +37,12 @@ def build_encoder(data: Path, out: Path) -> None:
 
 
 def build_motion(data: Path, out: Path) -> float | None:
-    train = filmed_takes(data) + simulated(SPEC, _UNFILMED_TAKES, 1, None)
-    real = signing(data / "dgs_signs" / "sequences.npz", 0.08 * sum(e.weight for e in train))
+    train = filmed_takes(data) + simulated(
+        SPEC, _UNFILMED_TAKES, 1, Material(False, [], real_poses(data))
+    )
+    real = signing(data, 0.08 * sum(e.weight for e in train))
     validation = filmed_takes(data, _VALIDATION_TAKES, seed=2)
-    task = Task(MOTIONS, SPEC, train + real, validation, filmed_share=0.09, threshold=0.7)
-    settings = {"steps": 4200, "batch_size": 64, "credit": DGS}
+    task = Task(MOTIONS, SPEC, train + real, validation, filmed_share=0.06, threshold=0.7)
+    settings = {"steps": 5000, "batch_size": 64, "credit": DGS}
     recipe = _RECIPE.model_copy(update=settings | {"frozen_share": 0.01, "learning_rate": 2.5e-3})
     return finetune_on(task, recipe, out, Ranks())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from gmae_core.labels import MOTIONS, NONE
 from gmae_core.motion.clip import Clip, ClipSpec
 from gmae_core.progress import progress
 from gmae_core.sim.motion_clips import HandPhoto, landmarks_only, simulate_clip
+from gmae_core.sim.real_poses import RealPoses
 from gmae_core.sim.take import Mark
 from gmae_core.training.gmae.batches import Example
 
@@ -29,8 +31,8 @@ _OPEN = ("open_palm", "four")
 _SIGNING_FPS = 25  # assumed: the recordings carry no times
 
 
-def hand_photos(crops: Path) -> list[HandPhoto]:
-    samples = [s for s in read_dataset(crops) if s.label not in ("no_gesture", "dislike")][::4]
+def hand_photos(crops: Path, every: int = 4) -> list[HandPhoto]:
+    samples = [s for s in read_dataset(crops) if s.label not in ("no_gesture", "dislike")][::every]
     return [
         HandPhoto(
             read_image(s.path), found.poses[0, 0], HAGRID_NAMES.get(s.label, s.label) in _OPEN
@@ -40,36 +42,55 @@ def hand_photos(crops: Path) -> list[HandPhoto]:
     ]
 
 
+class Material(NamedTuple):
+    filmed: bool
+    photos: list[HandPhoto]  # to set in motion
+    poses: RealPoses
+
+
 def simulated(
-    spec: ClipSpec, count: int, seed: int, photos: list[HandPhoto] | None
+    spec: ClipSpec, count: int, seed: int, material: Material, folder: Path | None = None
 ) -> list[Example]:
-    """Windows of `count` takes. They are filmed if there are photos to mix in."""
-    code, pixels = code_digest(Path(sim.__file__).parent), spec.crop_px if photos else 0
-    folder = cache_dir("simulated", f"{code}-{seed}-{pixels}-{spec.step_s}")
+    """Windows of `count` takes, which are kept in `folder`, or else in the cache."""
+    filmed, photos, poses = material
+    code, pixels = code_digest(Path(sim.__file__).parent), spec.crop_px * filmed
+    folder = folder or cache_dir("simulated", f"{code}-{seed}-{pixels}-{spec.step_s}")
     examples: list[Example] = []
-    open_photos = [photo for photo in photos or [] if photo.is_open]
+    open_photos = [photo for photo in photos if photo.is_open]
     for index in progress(range(count), "Simulating"):
         file, label = folder / f"{index}.safetensors", _DRAWN[index % len(_DRAWN)]
         rng, photo = np.random.default_rng((seed, index)), None
-        if photos and label != "beckon" and rng.random() < _PHOTO_SHARE:
-            choices = photos if label == NONE or label.startswith("circle") else open_photos
+        choices = photos if label == NONE or label.startswith("circle") else open_photos
+        if choices and label != "beckon" and rng.random() < _PHOTO_SHARE:
             photo = choices[rng.integers(len(choices))]
         cached = file.exists()  # Then only the marks are needed, and they come cheaply.
-        clip, marks = simulate_clip(rng, label, spec, bool(photos) and not cached, photo)
+        clip, marks = simulate_clip(rng, label, spec, filmed and not cached, photo, poses)
         if not cached:
             save_arrays(clip.arrays(), file)
-        examples += _windows(file, clip, marks, filmed=bool(photos))
+        examples += _windows(file, clip, marks, filmed)
     return examples
 
 
-def signing(sequences: Path, total_weight: float) -> list[Example]:
-    """Real sign language, as landmarks: vigorous movement that commands nothing."""
-    with np.load(sequences) as data:
-        takes = np.split(data["landmarks"].astype(np.float32), data["offsets"][1:-1])
-    folder, examples = cache_dir("signing"), []
-    for index, points in enumerate(takes):
-        points = points * (640, 480, 640)
+def real_poses(data: Path) -> RealPoses:
+    """As many hands in mid-sign as HaGRID has photos."""
+    found = read_poses(read_dataset(data / "hagrid_crops"), max_hands=1)
+    photographed = np.concatenate([hands.poses[:, 0] for hands in found if hands])
+    signed = np.concatenate(_signed_takes(data)).reshape(-1, 21, 3)
+    signed = np.random.default_rng(0).permutation(signed[np.isfinite(signed[:, 0, 0])])
+    return RealPoses(np.concatenate([photographed, signed[: len(photographed)]]))
+
+
+def _signed_takes(data: Path) -> list[np.ndarray]:
+    with np.load(data / "dgs_signs" / "sequences.npz") as file:
+        points = file["landmarks"].astype(np.float32) * (640, 480, 640)
         points[~(palm_length(points) > 10)] = np.nan  # Some rows are all zeros.
+        return np.split(points, file["offsets"][1:-1])
+
+
+def signing(data: Path, total_weight: float) -> list[Example]:
+    """Real sign language, as landmarks: vigorous movement that commands nothing."""
+    takes, folder, examples = _signed_takes(data), cache_dir("signing"), []
+    for index, points in enumerate(takes):
         _keep_hands_in_their_slots(points)
         stamps_s = np.arange(len(points)) / _SIGNING_FPS
         file = folder / f"{index}.safetensors"

@@ -9,6 +9,7 @@ from gmae_core.datasets.cache import save_arrays
 from gmae_core.hands.landmarks import landmark_crop
 from gmae_core.hands.region import Region
 from gmae_core.training.calibrate import calibrate
+from gmae_core.training.hint.fitting import build_hint
 from gmae_core.training.shipped.embedding import build_embedding
 from gmae_core.training.shipped.handshape import build_handshapes
 from gmae_core.training.shipped.motion import build_encoder, build_motion
@@ -23,6 +24,7 @@ def build_ranges(data: Path, out: Path) -> None:
 
 PARTS: dict[str, Callable[[Path, Path], object]] = {
     "ranges": build_ranges,
+    "hint": build_hint,
     "embedding": build_embedding,
     "handshape": build_handshapes,
     "encoder": build_encoder,
