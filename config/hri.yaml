@@ -39,7 +39,9 @@
     autostart: true
     # auto tries tensorrt, then cuda, then cpu; or name one. (auto | tensorrt | cuda | cpu)
     device: "auto"
-    # Model folder. Empty selects the shipped model.
+    # What gestures do: a YAML file, or default, none, nav2, holonomic or servo.
+    bindings: "default"
+    # Model folder. Empty selects the deployed model, or else ours.
     model: ""
 
 /**/gmae_node:
@@ -52,35 +54,59 @@
     mirror: false
     # auto tries tensorrt, then cuda, then cpu; or name one. (auto | tensorrt | cuda | cpu)
     device: "auto"
-    # Model folder. Empty selects the shipped model.
+    # What gestures do: a YAML file, or default, none, nav2, holonomic or servo.
+    bindings: "default"
+    # Model folder. Empty selects the deployed model, or else ours.
     model: ""
 
 /**/command_node:
   ros__parameters:
     # Configure and activate without being asked.
     autostart: true
+    # What gestures do: a YAML file, or default, none, nav2, holonomic or servo.
+    bindings: "default"
+    # Stop and disarm when an input is this stale. (at least 0.05, at most 1)
+    input_timeout_s: 0.18
+    # To publish on.
+    cmd_vel_topic: "cmd_vel"
+    # auto sends the type that the subscriber takes. (auto | twist | twist_stamped)
+    cmd_vel_type: "auto"
+    # The frame_id of a TwistStamped.
+    base_frame: "base_link"
     # Let a simulated, video or bag source drive the robot.
     allow_playback: false
     # robot: the camera rides on the robot and faces the operator. fixed: the robot turns to its
     # own left for point_left. (robot | fixed)
     camera_mount: "robot"
-    # Speed for thumb_up and thumb_down. (above 0, at most 2)
+    # Top speed, and that of thumb_up. (above 0, at most 2)
     linear_speed_mps: 0.2
-    # Turn rate for point_left and point_right. (above 0, at most 3)
+    # Top turn rate, and that of point_left. (above 0, at most 3)
     angular_speed_radps: 0.5
     # Limit when speeding up. Stopping is never ramped. (above 0, at most 5)
     linear_acceleration_mps2: 0.5
     # Limit when starting to turn. (above 0, at most 10)
     angular_acceleration_radps2: 1.5
-    # How long victory must be held to arm. (at least 0.3, at most 10)
+    # How long the arming gesture must be held to arm. (at least 0.3, at most 10)
     arm_hold_s: 1.0
     # Disarm after this long without a command. (at least 1, at most 600)
     idle_timeout_s: 30.0
-    # Stop and disarm when hands or gestures are this stale. The zero goes out on the next 50 ms
-    # tick. (at least 0.05, at most 1)
-    input_timeout_s: 0.18
+    # With the camera on the robot, forward motion stops this far from the hand. (at least 0, at
+    # most 5)
+    standoff_m: 0.4
+    # With the camera on the robot, a turn stops when the hand is this share of the width from
+    # the edge. (at least 0, at most 0.4)
+    view_margin: 0.12
+    # A twist_mux lock that a stop closes until the operator resumes. Empty: none.
+    lock_topic: ""
     # Frames stamped further than this from now cannot arm or drive. (at least 0.05, at most 5)
     max_frame_age_s: 0.5
+
+/**/watchdog_node:
+  ros__parameters:
+    # Configure and activate without being asked.
+    autostart: true
+    # Stop and disarm when an input is this stale. (at least 0.05, at most 1)
+    input_timeout_s: 0.18
     # To publish on.
     cmd_vel_topic: "cmd_vel"
     # auto sends the type that the subscriber takes. (auto | twist | twist_stamped)
@@ -96,3 +122,27 @@
     image_topic: "/camera/image_raw"
     # The camera's picture is mirrored; undo that.
     mirror: false
+
+/**/recorder_node:
+  ros__parameters:
+    # Configure and activate without being asked.
+    autostart: true
+    # Image or CompressedImage topic.
+    image_topic: "/camera/image_raw"
+    # The camera's picture is mirrored; undo that.
+    mirror: false
+    # Holds the bags.
+    record_dir: "gmae_bags"
+    # Recording ends when that folder holds this much. (above 0)
+    quota_gb: 10.0
+    # Write a bag while the node runs.
+    record: false
+    # Seconds of frames kept in memory for gmae/save_mistake. 0 keeps none. (at least 0, at most
+    # 60)
+    mistakes_s: 0.0
+    # Store raw images as they are, and not as JPEG.
+    raw: false
+    # Who is shown, unless a take says.
+    person: ""
+    # To record.
+    cmd_vel_topic: "cmd_vel"

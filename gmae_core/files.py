@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from platformdirs import user_cache_path
+from platformdirs import user_cache_path, user_data_path
 
 
 def cache_dir(*parts: str) -> Path:
@@ -17,6 +17,12 @@ def cache_dir(*parts: str) -> Path:
     path = Path(os.environ.get("GMAE_CACHE") or user_cache_path("gmae_ros"), *parts)
     path.mkdir(parents=True, exist_ok=True)
     return path
+
+
+def robot_dir(namespace: str) -> Path:
+    """What one robot keeps across restarts, under `$GMAE_HOME` or the user's data folder."""
+    home = Path(os.environ.get("GMAE_HOME") or user_data_path("gmae_ros"))
+    return home / f"robot{namespace.rstrip('/').replace('/', '.')}"
 
 
 @contextmanager

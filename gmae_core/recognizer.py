@@ -54,7 +54,7 @@ class Recognizer:
         device: Device = "auto",
         backend: Backend = "onnx",
     ) -> None:
-        self.tracker = HandTracker(max_hands, device=device, backend=backend)
+        self.tracker = HandTracker(max_hands, device=device, backend=backend, lookout=True)
         self.handshapes = HandshapeStage(HandshapeModel(handshape_model, device))
         self.motions = MotionStage(MotionModel(motion_model, device))
 
@@ -66,7 +66,7 @@ class Recognizer:
         if self.tracker.stream != stream:
             events += self.handshapes.reset()
             self.motions.reset()
-        events += self.handshapes.process(hands, stamp_seconds)
+        events += self.handshapes.process(hands, stamp_seconds, self.tracker.bystanders)
         events += self.motions.process(rgb, stamp_seconds, hands)
         return Recognition(hands, self.handshapes.readings, events)
 

@@ -29,12 +29,16 @@ class Settings(BaseModel):
 
 def explain(error: ValidationError) -> str:
     """One line for a validation error."""
-    return "; ".join(
-        f"{'.'.join(map(str, item['loc']))}: {item['msg']} (got {item['input']!r:.60})"
-        if item["loc"]
-        else item["msg"]
-        for item in error.errors()
-    )
+    problems = []
+    for item in error.errors()[:10]:
+        what = (
+            item["msg"]
+            .removeprefix("Value error, ")
+            .replace("Extra inputs are not permitted", "no such setting")
+        )
+        where = ".".join(map(str, item["loc"]))
+        problems.append(f"{where}: {what} (got {item['input']!r:.60})" if where else what)
+    return "; ".join(problems)
 
 
 class DeviceSettings(Settings):
@@ -50,11 +54,33 @@ class TrackerSettings(DeviceSettings):
     )
 
 
-class ClassifierSettings(DeviceSettings):
-    model: str = Field(default="", description="Model folder. Empty selects the shipped model.")
+class BindingsSettings(Settings):
+    bindings: str = Field(
+        default="default",
+        description="What gestures do: a YAML file, or default, none, nav2, holonomic or servo.",
+    )
 
 
-class CommandSettings(Settings):
+class ClassifierSettings(BindingsSettings, DeviceSettings):
+    model: str = Field(
+        default="", description="Model folder. Empty selects the deployed model, or else ours."
+    )
+
+
+class RecordingSettings(Settings):
+    record_dir: str = Field(default="gmae_bags", min_length=1, description="Holds the bags.")
+    quota_gb: float = Field(
+        default=10.0, gt=0, description="Recording ends when that folder holds this much."
+    )
+
+
+class TimeoutSettings(Settings):
+    input_timeout_s: float = Field(
+        default=0.18, ge=0.05, le=1, description="Stop and disarm when an input is this stale."
+    )
+
+
+class CommandSettings(TimeoutSettings, BindingsSettings):
     allow_playback: bool = Field(
         default=False, description="Let a simulated, video or bag source drive the robot."
     )
@@ -64,10 +90,10 @@ class CommandSettings(Settings):
         "fixed: the robot turns to its own left for point_left.",
     )
     linear_speed_mps: float = Field(
-        default=0.2, gt=0, le=2, description="Speed for thumb_up and thumb_down."
+        default=0.2, gt=0, le=2, description="Top speed, and that of thumb_up."
     )
     angular_speed_radps: float = Field(
-        default=0.5, gt=0, le=3, description="Turn rate for point_left and point_right."
+        default=0.5, gt=0, le=3, description="Top turn rate, and that of point_left."
     )
     linear_acceleration_mps2: float = Field(
         default=0.5, gt=0, le=5, description="Limit when speeding up. Stopping is never ramped."
@@ -76,17 +102,27 @@ class CommandSettings(Settings):
         default=1.5, gt=0, le=10, description="Limit when starting to turn."
     )
     arm_hold_s: float = Field(
-        default=1.0, ge=0.3, le=10, description="How long victory must be held to arm."
+        default=1.0, ge=0.3, le=10, description="How long the arming gesture must be held to arm."
     )
     idle_timeout_s: float = Field(
         default=30.0, ge=1, le=600, description="Disarm after this long without a command."
     )
-    input_timeout_s: float = Field(
-        default=0.18,
-        ge=0.05,
-        le=1,
-        description="Stop and disarm when hands or gestures are this stale. "
-        "The zero goes out on the next 50 ms tick.",
+    standoff_m: float = Field(
+        default=0.4,
+        ge=0,
+        le=5,
+        description="With the camera on the robot, forward motion stops this far from the hand.",
+    )
+    view_margin: float = Field(
+        default=0.12,
+        ge=0,
+        le=0.4,
+        description="With the camera on the robot, a turn stops when the hand is this share of "
+        "the width from the edge.",
+    )
+    lock_topic: str = Field(
+        default="",
+        description="A twist_mux lock that a stop closes until the operator resumes. Empty: none.",
     )
     max_frame_age_s: float = Field(
         default=0.5,

@@ -9,10 +9,10 @@ from gmae_core.errors import InputError
 MAX_TEXT_BYTES = 100_000_000
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_bytes: int = MAX_TEXT_BYTES) -> str:
     try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB.")
+        if path.stat().st_size > max_bytes:
+            raise InputError(f"{path} is over the limit of {max_bytes // 10**6} MB.")
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error

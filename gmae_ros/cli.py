@@ -6,16 +6,20 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
+from gmae_core.checkup import Finding, check_installation, failure
 from gmae_core.cli import bench
 from gmae_core.cli.app import app, run
 from gmae_core.cli.options import DeviceOption, JsonOption
 from gmae_core.cli.studio import run_studio
 from gmae_core.errors import GmaeError, InputError
 from gmae_core.extras import needs_extra
+
+Namespace = Annotated[str, Option(help="Of the nodes.")]
+ImageTopic = Annotated[str, Option(help="Default: the one that landmark_node reads.")]
 
 
 @app.command(rich_help_panel="With ROS")
@@ -59,17 +63,119 @@ def studio(
         "gmae_project"
     ),
     port: Annotated[int, Option(min=0, max=65535)] = 8765,
-    namespace: Annotated[str, Option(help="Of the nodes to deploy to.")] = "",
+    namespace: Namespace = "",
 ) -> None:
     """Teach gestures in a web page. With ROS it also reads camera topics and deploys."""
     with ExitStack() as stack:
         try:
-            from gmae_ros.studio_link import studio_link
+            from gmae_ros.session import session
+            from gmae_ros.studio_link import StudioLink
         except ImportError:
             robot = None
         else:
-            robot = stack.enter_context(studio_link(namespace))
+            robot = StudioLink(stack.enter_context(session(namespace)))
         run_studio(project, port, robot)
+
+
+@app.command(rich_help_panel="With ROS")
+def record(
+    labels: Annotated[str, Option(help="The gestures to prompt for, between commas.")],
+    person: Annotated[str, Option(help="Who shows them. Validation keeps people apart.")],
+    out: Annotated[Path, Option(help="The folder that gets the new bag.")] = Path("gmae_bags"),
+    repeats: Annotated[int, Option(min=1, max=100, help="Takes of each gesture.")] = 5,
+    seconds: Annotated[float, Option(min=0.5, max=60, help="Of each take.")] = 2.5,
+    countdown: Annotated[int, Option(min=1, max=60, help="Seconds before each take.")] = 3,
+    raw: Annotated[bool, Option("--raw", help="Store raw images, and not JPEG.")] = False,
+    quota_gb: Annotated[float | None, Option(help="For that folder. Default: 10.")] = None,
+    image_topic: ImageTopic = "",
+    namespace: Namespace = "",
+) -> None:
+    """Record labelled takes into a bag, with prompts. The robot cannot be armed meanwhile."""
+    with _needs_ros():
+        from gmae_core.recording.script import plan_takes
+        from gmae_ros import guided
+
+    given = {"record_dir": str(out), "person": person, "raw": raw, "quota_gb": quota_gb}
+    given |= {"image_topic": image_topic or None}
+    parameters = {name: value for name, value in given.items() if value is not None}
+    guided.record(
+        plan_takes(labels, repeats), guided.Pace(countdown, seconds), namespace, parameters
+    )
+
+
+@app.command(rich_help_panel="With ROS")
+def deploy(
+    model: Annotated[Path | None, Argument(help="A handshape or motion model folder.")] = None,
+    rollback: Annotated[
+        Literal["handshape", "motion"] | None, Option(help="Go back to the model before.")
+    ] = None,
+    bindings: Annotated[str, Option(help="To check it against, if no node runs.")] = "default",
+    namespace: Namespace = "",
+) -> None:
+    """On the robot: swap a model into the running node, and keep it across restarts."""
+    if (model is None) == (rollback is None):
+        raise InputError("Give a model folder, or --rollback handshape or motion.")
+    with _needs_ros():
+        from gmae_ros.deploy import deploy, roll_back
+        from gmae_ros.session import session
+
+    with session(namespace) as link:
+        print(deploy(link, model, bindings) if model else roll_back(link, str(rollback), bindings))
+
+
+@app.command(rich_help_panel="With ROS")
+def doctor(
+    image_topic: ImageTopic = "",
+    cmd_vel_topic: Annotated[str, Option(help="Default: command_node's.")] = "",
+    namespace: Namespace = "",
+) -> None:
+    """Check the installation, models, camera and robot, and say how to fix what is wrong."""
+    failed = False
+    for finding in _findings(namespace, image_topic, cmd_vel_topic):
+        print(f"{finding.verdict:8} {finding.subject}: {finding.text}", flush=True)
+        if finding.fix:
+            print(f"{'':8} Fix: {finding.fix}")
+        failed = failed or finding.verdict == "failure"
+    if failed:
+        raise Exit(1)
+
+
+def _findings(namespace: str, image_topic: str, cmd_vel_topic: str) -> Iterator[Finding]:
+    yield from check_installation(f"/{namespace.strip('/')}")
+    try:
+        with _needs_ros():
+            from gmae_ros.doctor import check_graph
+            from gmae_ros.session import session
+    except GmaeError as error:
+        yield failure("ROS", "The graph cannot be checked.", str(error))
+        return
+    with session(namespace) as link:
+        yield from check_graph(link, image_topic, cmd_vel_topic)
+
+
+@bench.app.command("faults")
+def bench_faults(
+    repeats: Annotated[int, Option(min=1, help="Of each fault.")] = 20, as_json: JsonOption = False
+) -> None:
+    """Time from a fault in the running graph to the zero on cmd_vel. Needs ROS."""
+    with _needs_ros(), needs_extra("evaluate"):
+        from gmae_ros.bench.faults import fault_table
+
+    bench.show({"Time to zero": fault_table(repeats)}, as_json)
+
+
+@bench.app.command("soak")
+def bench_soak(
+    data: bench.OptionalData = None,
+    minutes: Annotated[float, Option(min=0.1)] = 30,
+    as_json: JsonOption = False,
+) -> None:
+    """Memory over a long run at 30 fps, and latency at ten times that rate. Needs ROS."""
+    with _needs_ros(), needs_extra("evaluate"):
+        from gmae_core.bench.scenes import Footage
+        from gmae_ros.bench.soak import soak_tables
+
+    bench.show(soak_tables(Footage(data, 60), minutes), as_json)
 
 
 @bench.app.command("graph")

@@ -6,16 +6,15 @@ import array
 
 import numpy as np
 from geometry_msgs.msg import Point32
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from gmae_core.control.events import GestureEvent
 from gmae_core.errors import InputError
-from gmae_core.hands.hand import Hand
+from gmae_core.hands.geometry import Lens
+from gmae_core.hands.hand import Hand, palm_length
 from gmae_ros import msg
 
-HANDS, GESTURES, STATE = "gmae/hands", "gmae/gestures", "gmae/state"
-OVERLAY, MARKERS = "gmae/overlay", "gmae/markers"
 # camera_node's frame_id for anything but a webcam. It travels with the header to command_node.
 PLAYBACK_FRAME = "gmae_playback"
 
@@ -28,6 +27,10 @@ def stamp_s(header: Header) -> float:
     return stamp_ns(header) / 1e9
 
 
+def type_name(kind: type) -> str:
+    return f"{kind.__module__.partition('.')[0]}/msg/{kind.__name__}"
+
+
 def image_message(rgb: np.ndarray, header: Header) -> Image:
     height, width = rgb.shape[:2]
     message = Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width)
@@ -35,6 +38,13 @@ def image_message(rgb: np.ndarray, header: Header) -> Image:
     data.frombytes(np.ascontiguousarray(rgb).data.cast("B"))
     message.data = data
     return message
+
+
+def jpeg_message(rgb: np.ndarray, header: Header) -> CompressedImage:
+    from gmae_core.frames.ros_image import to_jpeg  # command_node starts without OpenCV.
+
+    data = array.array("B", to_jpeg(rgb))
+    return CompressedImage(header=header, format="rgb8; jpeg compressed bgr8", data=data)
 
 
 def hand_message(hand: Hand) -> msg.Hand:
@@ -48,24 +58,28 @@ def hand_message(hand: Hand) -> msg.Hand:
         landmarks=image,
         world_landmarks=world,
         confidence=hand.confidence,
+        doubtful=hand.doubtful,
     )
 
 
-def hands_of(message: msg.HandArray) -> list[Hand]:
+def hands_of(messages: list[msg.Hand]) -> list[Hand]:
     hands = []
-    for hand in message.hands:
+    for hand in messages:
         both = [
             [(p.x, p.y, p.z) for p in points] for points in (hand.landmarks, hand.world_landmarks)
         ]
         image, world = pose = np.array(both, np.float32)
-        if not (np.abs(pose).max() < 1e6 and image.std(axis=0).any()):
-            raise InputError(f"Hand {hand.id} on {HANDS} has landmarks that are not a hand's.")
-        hands.append(Hand(hand.id, hand.handedness, image, world, hand.confidence))
+        if not (np.abs(pose).max() < 1e6 and palm_length(image) > 0):
+            raise InputError(f"Hand {hand.id} has landmarks that are not a hand's.")
+        hands.append(Hand(hand.id, hand.handedness, image, world, hand.confidence, hand.doubtful))
     return hands
 
 
-def gesture_message(event: GestureEvent, header: Header, source: str) -> msg.Gesture:
-    return msg.Gesture(header=header, source=source, **vars(event))
+def lens_of(message: msg.HandArray) -> Lens:
+    if not (message.image_width and message.image_height and message.focal_px > 0):
+        raise InputError("A HandArray lacks its image's size or focal length.")
+    centre_px = message.centre_x_px, message.centre_y_px
+    return Lens(message.image_width, message.image_height, message.focal_px, centre_px)
 
 
 def event_of(message: msg.Gesture) -> GestureEvent:

@@ -24,7 +24,7 @@ from gmae_core.extras import needs_extra
 from gmae_core.frames.ros_image import decode
 from gmae_core.frames.video_writer import video_writer
 from gmae_core.sim.robot import SimulatedRobot
-from gmae_ros import convert
+from gmae_ros import convert, topics
 from gmae_ros.graph import describe_graph, keep_to_localhost
 from gmae_ros.msg import CommandState, Gesture, HandArray
 from gmae_ros.processes import running
@@ -67,11 +67,11 @@ class _Viewer(Node):
         self._state = CommandState()
         self._started_s: float | None = None
         self.create_subscription(Twist, "cmd_vel", self._on_velocity, 10)
-        self.create_subscription(Gesture, convert.GESTURES, self._on_gesture, 50)
-        self.create_subscription(CommandState, convert.STATE, self._on_state, 10)
-        self.create_subscription(HandArray, convert.HANDS, self._on_hands, 1)
+        self.create_subscription(Gesture, topics.GESTURES, self._on_gesture, 50)
+        self.create_subscription(CommandState, topics.STATE, self._on_state, 10)
+        self.create_subscription(HandArray, topics.HANDS, self._on_hands, 1)
         if watching:
-            self.create_subscription(Image, convert.OVERLAY, self._on_overlay, 1)
+            self.create_subscription(Image, topics.OVERLAY, self._on_overlay, 1)
 
     @property
     def elapsed_s(self) -> float:

@@ -5,19 +5,17 @@
 
 from __future__ import annotations
 
-import difflib
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
 from ament_index_python import get_package_share_path
 
 from gmae_core.errors import InputError
-from gmae_core.textfiles import read_text
+from gmae_core.yamlfiles import check_name, read_yaml
 
 EXIT_MISCONFIGURED = 2  # Such a node ends the graph. One that dies otherwise is started again.
 RESPAWN_DELAY_S = 1.0
@@ -27,6 +25,12 @@ ARGUMENTS = {
     "image_topic": "Image or CompressedImage topic. Default: /camera/image_raw",
     "source": "sim, a webcam index, a video or a bag. Starts camera_node. Default: none",
     "allow_playback": "true lets a simulated, video or bag source drive the robot",
+    "preset": "turtlebot3, nav2, holonomic or servo: the robot's topic, speeds and bindings",
+    "camera": "realsense or usb_cam: that driver's image topic",
+    "bindings": "A YAML file of what gestures do; none only recognises",
+    "record": "true writes a bag",
+    "record_dir": "Holds the bags. Default: gmae_bags",
+    "mistakes_s": "Seconds of frames kept in memory for gmae/save_mistake. Default: none",
     "cmd_vel_topic": "Default: cmd_vel",
     "cmd_vel_type": "auto, twist or twist_stamped",
     "camera_mount": "robot or fixed",
@@ -34,8 +38,8 @@ ARGUMENTS = {
     "device": "auto, tensorrt, cuda or cpu",
     "backend": "onnx or mediapipe",
     "max_hands": "Most hands tracked at once. Default: 2",
-    "handshape_model": "A model folder. Default: the shipped one",
-    "motion_model": "A model folder. Default: the shipped one",
+    "handshape_model": "A model folder. Default: the deployed one, or else ours",
+    "motion_model": "A model folder. Default: the deployed one, or else ours",
     "bag_topic": "The image topic to play, if the source is a bag with several",
     "loop": "false plays a video or bag once",
     "use_sim_time": "true follows /clock",
@@ -43,6 +47,7 @@ ARGUMENTS = {
     "params_file": "A YAML file like config/hri.yaml",
 }
 MODEL_NODES = {"handshape_model": "handshape_node", "motion_model": "gmae_node"}
+_COMMANDERS_OWN = ("bindings", "cmd_vel_topic", "cmd_vel_type", "base_frame", "input_timeout_s")
 _IMAGE_PUBLISHERS = ("camera_node", "overlay_node")
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 _MISSPELT = 0.85  # Where other packages' names may stand, only one this like ours is an error.
@@ -61,13 +66,18 @@ def describe_graph(arguments: dict[str, str]) -> list[NodeSpec]:
     """An empty argument counts as not given. Nodes check the values; names are checked here."""
     given = {name: value for name, value in arguments.items() if value}
     for name in arguments:
-        _check_name(name, ARGUMENTS, "launch argument")
+        check_name(name, ARGUMENTS, "a launch argument")
     namespace = checked_namespace(given.pop("namespace", ""))
     config = get_package_share_path("gmae_ros") / "config"
     nodes: Parameters = {
         section.rpartition("/")[2]: values | {"use_sim_time": False}
         for section, values in _read_sections(config / "hri.yaml")
     }
+    for argument in ("preset", "camera"):
+        if name := given.pop(argument, ""):
+            files = {path.stem: path for path in (config / f"{argument}s").glob("*.yaml")}
+            check_name(name, files, f"a shipped {argument}")
+            _apply_file(nodes, files[name], namespace)
     if params_file := given.pop("params_file", ""):
         _apply_file(nodes, Path(params_file).expanduser(), namespace)
     for name, text in given.items():
@@ -76,8 +86,15 @@ def describe_graph(arguments: dict[str, str]) -> list[NodeSpec]:
         for values in nodes.values():
             if name in values:
                 values[name] = _typed(name, text, values[name])
+    # A watchdog on another topic, or models checked against other bindings, would protect nothing.
+    for name in _COMMANDERS_OWN:
+        for values in nodes.values():
+            if name in values:
+                values[name] = nodes["command_node"][name]
     if nodes["camera_node"]["source"] in ("", "none"):
         del nodes["camera_node"]
+    if not (nodes["recorder_node"]["record"] or nodes["recorder_node"]["mistakes_s"]):
+        del nodes["recorder_node"]
     return [NodeSpec(n, namespace, values, _environment(n, config)) for n, values in nodes.items()]
 
 
@@ -118,15 +135,15 @@ def _apply_file(nodes: Parameters, path: Path, namespace: str) -> None:
         if "*" in name:  # Other packages' parameters may share a wildcard section.
             ours = {key for node in nodes.values() for key in node}
             for key in values:
-                _check_name(key, ours, f"parameter in {path}", likeness=_MISSPELT)
+                check_name(key, ours, f"a parameter in {path}", likeness=_MISSPELT)
             for node in nodes.values():
                 node |= {key: value for key, value in values.items() if key in node}
         elif name in nodes:
             for key in values:
-                _check_name(key, nodes[name], f"parameter of {name} in {path}")
+                check_name(key, nodes[name], f"a parameter of {name} in {path}")
             nodes[name] |= values
         else:
-            _check_name(name, nodes, f"node in {path}", likeness=_MISSPELT)
+            check_name(name, nodes, f"a node in {path}", likeness=_MISSPELT)
         applied = applied or "*" in name or name in nodes
     if not applied:
         raise InputError(f"{path} has no section for any of {', '.join(nodes)} in {namespace}.")
@@ -142,10 +159,7 @@ def _read_sections(path: Path) -> list[tuple[str, dict[str, Any]]]:
             else:
                 yield from walk(f"{name}/{str(key).strip('/')}", branch, depth + 1)
 
-    try:
-        return list(walk("", yaml.safe_load(read_text(path)), 0))
-    except yaml.YAMLError as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from error
+    return list(walk("", read_yaml(path), 0))
 
 
 def _typed(name: str, text: str, default: Any) -> Any:
@@ -153,10 +167,6 @@ def _typed(name: str, text: str, default: Any) -> Any:
         if text.lower() not in ("true", "false"):
             raise InputError(f"{name} must be true or false, not '{text}'.")
         return text.lower() == "true"
+    if isinstance(default, float) and re.fullmatch(r"\d+(\.\d*)?", text):
+        return float(text)
     return int(text) if isinstance(default, int) and text.isdecimal() else text
-
-
-def _check_name(name: str, known: Collection[str], what: str, likeness: float = 0) -> None:
-    nearest = difflib.get_close_matches(str(name).lower(), known, 1, likeness)
-    if nearest and name not in known:
-        raise InputError(f"'{name}' is not a {what}. Did you mean '{nearest[0]}'?")

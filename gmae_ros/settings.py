@@ -8,7 +8,14 @@ from typing import Literal, get_args
 
 from pydantic import Field
 
-from gmae_core.settings import ClassifierSettings, CommandSettings, Settings, TrackerSettings
+from gmae_core.settings import (
+    ClassifierSettings,
+    CommandSettings,
+    RecordingSettings,
+    Settings,
+    TimeoutSettings,
+    TrackerSettings,
+)
 
 
 class NodeSettings(Settings):
@@ -41,15 +48,15 @@ class LandmarkNodeSettings(TrackerSettings, ImageSettings):
     pass
 
 
-class HandshapeNodeSettings(ClassifierSettings, NodeSettings):
+class ClassifierNodeSettings(ClassifierSettings, NodeSettings):
     pass
 
 
-class GmaeNodeSettings(ClassifierSettings, ImageSettings):
+class GmaeNodeSettings(ClassifierNodeSettings, ImageSettings):
     pass
 
 
-class CommandNodeSettings(CommandSettings, NodeSettings):
+class VelocitySettings(TimeoutSettings, NodeSettings):
     cmd_vel_topic: str = Field(default="cmd_vel", min_length=1, description="To publish on.")
     cmd_vel_type: Literal["auto", "twist", "twist_stamped"] = Field(
         default="auto", description="auto sends the type that the subscriber takes."
@@ -57,13 +64,34 @@ class CommandNodeSettings(CommandSettings, NodeSettings):
     base_frame: str = Field(default="base_link", description="The frame_id of a TwistStamped.")
 
 
+class CommandNodeSettings(CommandSettings, VelocitySettings):
+    pass
+
+
+class RecorderNodeSettings(RecordingSettings, ImageSettings):
+    record: bool = Field(default=False, description="Write a bag while the node runs.")
+    mistakes_s: float = Field(
+        default=0.0,
+        ge=0,
+        le=60,
+        description="Seconds of frames kept in memory for gmae/save_mistake. 0 keeps none.",
+    )
+    raw: bool = Field(default=False, description="Store raw images as they are, and not as JPEG.")
+    person: str = Field(
+        default="", coerce_numbers_to_str=True, description="Who is shown, unless a take says."
+    )
+    cmd_vel_topic: str = Field(default="cmd_vel", min_length=1, description="To record.")
+
+
 NODE_SETTINGS: dict[str, type[NodeSettings]] = {
     "camera_node": CameraNodeSettings,
     "landmark_node": LandmarkNodeSettings,
-    "handshape_node": HandshapeNodeSettings,
+    "handshape_node": ClassifierNodeSettings,
     "gmae_node": GmaeNodeSettings,
     "command_node": CommandNodeSettings,
+    "watchdog_node": VelocitySettings,
     "overlay_node": ImageSettings,
+    "recorder_node": RecorderNodeSettings,
 }
 _BOUNDS = {"gt": "above", "ge": "at least", "le": "at most"}
 

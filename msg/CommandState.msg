@@ -1,6 +1,15 @@
 # What command_node is doing. Sent when it changes, and twice a second.
 
+string BLOCKED="blocked"  # cannot be armed now
+string READY="ready"
+string ARMING="arming"
+string ARMED="armed"
+string DRIVING="driving"
+
 std_msgs/Header header
+
+# One of the above, for a lamp.
+string mode
 
 # Whether gestures can move the robot.
 bool armed
@@ -14,5 +23,16 @@ float32 arm_progress
 # The gesture that is driving, or empty.
 string gesture
 
+# The share of the top speeds that is in use.
+float32 speed
+
 # While disarmed: what prevents arming, or else what last disarmed.
+# While armed: why the operator's command is being cut short, if it is.
 string reason
+
+# Why the robot last stopped or disarmed, and how often it has. A buzzer can follow the count.
+string stop_reason
+uint32 stops
+
+# Whether the twist_mux lock is closed.
+bool autonomy_held

@@ -13,6 +13,9 @@ std_msgs/Header header
 # Changes when the sending node restarts, or loads another model.
 string source
 
+# Rises with each of a source's messages, which exposes a second publisher of the same source.
+uint64 sequence
+
 string label
 
 # From 0 to 1. It is 0 in a HOLD that bridges a misread frame.

@@ -18,3 +18,6 @@ geometry_msgs/Point32[21] world_landmarks
 
 # That this is a hand, from 0 to 1.
 float32 confidence
+
+# This may not be the hand that had the id in the last frame. An operator's lock ends on it.
+bool doubtful

@@ -18,6 +18,12 @@ if os.environ.get("ROS_DISTRO") == "humble":
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_home(tmp_path_factory):
+    """Deployed models and stop latches must be neither read from a real robot nor left for one."""
+    os.environ["GMAE_HOME"] = str(tmp_path_factory.mktemp("home"))
+
+
 @pytest.fixture(scope="session")
 def data():
     if not os.environ.get("GMAE_DATA"):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gmae_core.bench.reach import annotated_photos
-from gmae_core.control.commander import COMMANDS
+from gmae_core.control.bindings import load_bindings
 from gmae_core.datasets.public import HAGRID_NAMES
 from gmae_core.evaluation.predict import shown_gesture
 from gmae_core.frames.media import IMAGE_SUFFIXES, find_files, read_image
@@ -21,6 +21,7 @@ from gmae_core.progress import progress
 
 def handshape_table(data: Path, split: str, model_path: str) -> Iterator[dict[str, Any]]:
     tracker, model = HandTracker(), HandshapeModel(model_path)
+    commands = load_bindings().commands
 
     def poses_in(rgb: np.ndarray) -> np.ndarray:
         return np.array([pose_of(hand) for hand in tracker.process_still(rgb)])
@@ -29,7 +30,7 @@ def handshape_table(data: Path, split: str, model_path: str) -> Iterator[dict[st
     for photo in progress(annotated_photos(data, split), "Photos"):
         hands = tracker.process_still(photo.rgb)
         others = [hand for hand in hands if not photo.pick([hand])]
-        idle += [model.classify(pose_of(hand)).label in COMMANDS for hand in others]
+        idle += [model.classify(pose_of(hand)).label in commands for hand in others]
         if photo.label != "mute":
             shown = shown_gesture(model, np.array([pose_of(hand) for hand in hands]))
             right.append(shown.label == HAGRID_NAMES.get(photo.label, photo.label))
@@ -48,7 +49,7 @@ def handshape_table(data: Path, split: str, model_path: str) -> Iterator[dict[st
     if split == "test":
         frames = find_files(data / "hagrid_frames" / "no_gesture", IMAGE_SUFFIXES)
         rows["would arm or drive, no_gesture frames"] = [
-            any(model.classify(pose).label in COMMANDS for pose in poses_in(read_image(path)))
+            any(model.classify(pose).label in commands for pose in poses_in(read_image(path)))
             for path in progress(frames, "Negatives")
         ]
     for name, outcomes in rows.items():

@@ -4,26 +4,18 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from gmae_core.bench.scenes import panned
 from gmae_core.datasets.layouts import read_dataset
+from gmae_core.datasets.public import IPN_FPS
 from gmae_core.datasets.table import read_table
+from gmae_core.evaluation.events import EventScore, Segment
 from gmae_core.frames.media import read_video
 from gmae_core.labels import MOTIONS, NONE
 from gmae_core.progress import progress
 from gmae_core.recognizer import Recognizer
-
-_IN_TIME_S, _IPN_FPS = 0.3, 30
-
-
-@dataclass(frozen=True)
-class Segment:
-    label: str
-    start_s: float = 0.0
-    end_s: float = float("inf")
 
 
 def motion_table(data: Path, model: str, tuning_only: bool) -> Iterator[dict[str, Any]]:
@@ -53,8 +45,8 @@ def _throws(data: Path) -> list[Segment]:
     return [
         Segment(
             row["label"].replace("throw", "swipe"),
-            int(row["first_frame"]) / _IPN_FPS,
-            int(row["last_frame"]) / _IPN_FPS,
+            int(row["first_frame"]) / IPN_FPS,
+            int(row["last_frame"]) / IPN_FPS,
         )
         for _, row in rows
         if row["label"].startswith("throw")
@@ -64,22 +56,17 @@ def _throws(data: Path) -> list[Segment]:
 def _score(
     recognizer: Recognizer, video: Path, segments: list[Segment], pans: bool
 ) -> dict[str, Any]:
-    """A segment is found by its first right event. Every other event is a false one."""
-    missing, false, length_s = list(segments), [], 0.0
+    score, length_s = EventScore(list(segments)), 0.0
     for frame in read_video(video):
         rgb, length_s = panned(frame.rgb, frame.stamp_s) if pans else frame.rgb, frame.stamp_s
-        for event in recognizer.process(rgb, frame.stamp_s).gestures:
-            if event.kind == "static":
-                continue
-            due = [s for s in missing if s.start_s <= frame.stamp_s <= s.end_s + _IN_TIME_S]
-            if due and due[0].label == event.label:
-                missing.remove(due[0])
-            else:
-                false.append(f"{event.label} in {video.parent.name} at {frame.stamp_s:.1f} s")
+        events = recognizer.process(rgb, frame.stamp_s).gestures
+        score.add([event for event in events if event.kind == "dynamic"], frame.stamp_s)
     return {
         "motions": len(segments),
-        "found": len(segments) - len(missing),
+        "found": len(score.found),
         "other_s": length_s - sum(min(s.end_s, length_s) - s.start_s for s in segments),
-        "missed": [segment.label for segment in missing],
-        "false_events": false,
+        "missed": [segment.label for segment in score.missing],
+        "false_events": [
+            f"{label} in {video.parent.name} at {at_s:.1f} s" for label, at_s in score.false
+        ],
     }

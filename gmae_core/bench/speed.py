@@ -19,10 +19,10 @@ from gmae_core.hands.store import original
 from gmae_core.hands.tracker import HandTracker
 from gmae_core.progress import progress
 from gmae_core.recognizer import Recognizer
+from gmae_core.rows import Row
 from gmae_core.settings import Device, TrackerSettings
 
 _BLOCK = 30  # frames that each contender takes in turn, so that drift in speed hits all alike
-Row = dict[str, Any]
 
 
 def speed_table(footage: Footage, device: Device) -> Iterator[Row]:

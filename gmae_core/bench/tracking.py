@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import cv2
 import numpy as np
@@ -13,9 +12,8 @@ import numpy as np
 from gmae_core.bench.scenes import FPS, SIZE, Footage, Frames, panning
 from gmae_core.hands.pixels import without_colour
 from gmae_core.hands.tracker import HandTracker
+from gmae_core.rows import Row
 from gmae_core.settings import Device
-
-Row = dict[str, Any]
 
 
 def entry_table(footage: Footage, device: Device) -> Iterator[Row]:

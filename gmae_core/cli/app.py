@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from gmae_core.cli import bench, evaluate, models, recognize, train
+from gmae_core.cli import bench, dataset, evaluate, models, recognize, train
 from gmae_core.errors import GmaeError
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
 )
 for _panel, _commands in {
     "Recognise": (recognize.recognize, models.models),
-    "Teach": (train.teach, train.finetune, evaluate.evaluate),
+    "Teach": (dataset.dataset, train.teach, train.finetune, evaluate.evaluate),
     "Pre-train": (train.pretrain, train.pretrain_embedding, train.export, train.rebuild),
 }.items():
     for _command in _commands:

@@ -71,6 +71,19 @@ def reach(
 
 
 @app.command()
+def overlap(data: Data, split: Split = "test", as_json: JsonOption = False) -> None:
+    """Two hands that overlap or cross, with the handedness hint and without it."""
+    isolate()
+    from gmae_core.bench import overlap
+
+    cutouts = overlap.held_out_cutouts(data, split)
+    tables = {"Composite pairs": overlap.pair_table(cutouts)}
+    tables["Composite crossings"] = overlap.crossing_table(cutouts)
+    tables["Frames with both hands, in real signing"] = overlap.signing_table(data, split)
+    show(tables, as_json)
+
+
+@app.command()
 def handshapes(
     data: Data, split: Split = "test", model: ModelOption = "", as_json: JsonOption = False
 ) -> None:
@@ -101,6 +114,14 @@ def motions(
     from gmae_core.bench.motions import motion_table
 
     show({"Motion events": motion_table(data, model, tuning_only)}, as_json)
+
+
+@app.command()
+def safety(data: Data, as_json: JsonOption = False) -> None:
+    """Whether any real footage, none of which commands a robot, arms or moves one."""
+    from gmae_core.bench.safety import safety_table
+
+    show({"Frames armed and moving": safety_table(data)}, as_json)
 
 
 @app.command()

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from gmae_core.cli.options import DeviceOption, JsonOption, ModelOption
+from gmae_core.cli.options import DeviceOption, JsonOption, ModelOption, TopicOption
 
 
 def recognize(
@@ -21,7 +21,7 @@ def recognize(
     video: Annotated[Path | None, Option(help="Also write an annotated video.")] = None,
     handshape_model: ModelOption = "",
     motion_model: ModelOption = "",
-    topic: Annotated[str, Option(help="The image topic, if a bag has several.")] = "",
+    topic: TopicOption = "",
     max_hands: int = 2,
     mirror: Annotated[bool, Option("--mirror", help="The picture is mirrored; undo that.")] = False,
     device: DeviceOption = "auto",

@@ -14,5 +14,10 @@ def print_table(rows: list[dict[str, Any]], title: str = "") -> None:
     table = Table(*columns, title=title or None, title_justify="left", box=box.MARKDOWN)
     for row in rows:
         cells = (row.get(name, "") for name in columns)
-        table.add_row(*(f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in cells))
+        table.add_row(
+            *(
+                f"{cell:.3f}" if isinstance(cell, float) else str("-" if cell is None else cell)
+                for cell in cells
+            )
+        )
     Console(markup=False, emoji=False, width=160).print(table)

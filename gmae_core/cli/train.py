@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from gmae_core.cli.options import DataArgument, OutOption
+from gmae_core.cli.options import DataArgument, LabelsOption, OutOption, TopicOption
 from gmae_core.errors import InputError
 from gmae_core.extras import needs_extra
 
@@ -32,16 +32,19 @@ def teach(
     mode: Annotated[
         Literal["finetune", "frozen", "random"] | None, Option(help="Default: finetune.")
     ] = None,
+    labels: LabelsOption = None,
+    topic: TopicOption = "",
     seed: Seed = None,
     overrides: Overrides = None,
 ) -> None:
     """Teach handshapes from a few photos, videos or bags of each."""
     values = _values(overrides, extend=extend, mode=mode, seed=seed)
     with needs_extra("train"):
+        from gmae_core.datasets.layouts import read_dataset
         from gmae_core.training.handshape.lesson import Lesson
         from gmae_core.training.handshape.teach import teach
 
-    taught = teach(data, out, Lesson.parse(values))
+    taught = teach(read_dataset(data, topic, labels), out, Lesson.parse(values))
     print("Examples:", ", ".join(f"{label} {count}" for label, count in taught.counts.items()))
     print(f"{out} knows {', '.join(taught.net.labels)}")
 
@@ -62,6 +65,7 @@ def pretrain_embedding(
 def pretrain(
     data: Annotated[Path, Argument(help="A video or bag, or a folder of them. No labels needed.")],
     out: OutOption,
+    topic: TopicOption = "",
     config: Config = None,
     preset: Preset = None,
     encoder: Encoder = None,
@@ -75,12 +79,17 @@ def pretrain(
         from gmae_core.training.gmae.pretrain import pretrain
         from gmae_core.training.gmae.recipe import load_recipe
 
-    pretrain(data, out, load_recipe(config, "pretrain", values))
+    pretrain(data, out, load_recipe(config, "pretrain", values), topic)
 
 
 def finetune(
     data: DataArgument,
     out: OutOption,
+    extend: Annotated[
+        str | None, Option(help="Keep this model's motions too. motion is the shipped one.")
+    ] = None,
+    labels: LabelsOption = None,
+    topic: TopicOption = "",
     config: Config = None,
     preset: Preset = None,
     encoder: Encoder = None,
@@ -89,12 +98,17 @@ def finetune(
     overrides: Overrides = None,
 ) -> None:
     """Train a motion model on labelled clips. Repeat the command to resume it."""
-    values = _values(overrides, preset=preset, encoder=encoder, epochs=epochs, seed=seed)
+    values = _values(
+        overrides, preset=preset, encoder=encoder, epochs=epochs, seed=seed, extend=extend
+    )
     with needs_extra("train"):
+        from gmae_core.datasets.layouts import read_dataset
         from gmae_core.training.gmae.finetune import finetune
         from gmae_core.training.gmae.recipe import load_recipe
 
-    accuracy = finetune(data, out, load_recipe(config, "finetune", values))
+    accuracy = finetune(
+        read_dataset(data, topic, labels), out, load_recipe(config, "finetune", values)
+    )
     if accuracy is not None:
         print(f"Validation accuracy: {accuracy:.2%}")
 
@@ -111,7 +125,7 @@ def export(
 
 
 def rebuild(
-    part: Literal["ranges", "embedding", "handshape", "encoder", "motion"],
+    part: Literal["ranges", "hint", "embedding", "handshape", "encoder", "motion"],
     data: Annotated[Path, Argument(help="The folder of public data sets: see docs/models.md.")],
     out: OutOption,
 ) -> None:

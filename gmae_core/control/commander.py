@@ -4,179 +4,263 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from typing import Literal
 
-from gmae_core.control.drive import STILL, Drive, Velocity, drive_bindings
+from gmae_core.control.bindings import STOP, Binding, Bindings
+from gmae_core.control.drive import STILL, Drive, Velocity
 from gmae_core.control.events import GestureEvent
+from gmae_core.control.hold import Hold
+from gmae_core.control.inputs import Inputs, Origin
+from gmae_core.control.interlocks import Interlocks
+from gmae_core.control.view import SeenHand, Shares, for_a_camera_on_the_robot, stick
+from gmae_core.errors import InputError
 from gmae_core.settings import CommandSettings
 
-ARM, STOP = "victory", "open_palm"
-COMMANDS = (ARM, *drive_bindings(CommandSettings()))  # the gestures that can lead to motion
-_READY = f"Hold {ARM} to arm."
-_CLEAN_SHARE = 0.8  # of the frames in an arming hold must read as the gesture
-
-
-@dataclass(frozen=True)
-class Origin:
-    """Where and when an input comes from."""
-
-    source: str  # changes when the sender restarts, or changes its model
-    stamp_s: float  # of the camera frame
-    age_s: float  # of that frame on arrival
-    playback: bool = False
+CANCEL = Binding(cancel=True)
+_SLOWEST = 0.1
 
 
 @dataclass(frozen=True)
 class Status:
+    """The fields of `CommandState`, which explains them."""
+
+    mode: Literal["blocked", "ready", "arming", "armed", "driving"]
     armed: bool
     operator_id: int
     arm_progress: float
-    gesture: str  # the one that is driving
-    reason: str  # why the robot is disarmed
-
-
-@dataclass
-class _ArmingHold:
-    first_stamp_s: float
-    first_s: float
-    last_s: float
-    frames: int = 0
-    clean_frames: int = 0
-    progress: float = 0.0
+    gesture: str
+    speed: float
+    reason: str
+    stop_reason: str
+    stops: int
+    autonomy_held: bool
 
 
 class Commander:
-    def __init__(self, settings: CommandSettings) -> None:
-        self._settings, self._bindings = settings, drive_bindings(settings)
-        self._drive = Drive(settings)
+    def __init__(self, settings: CommandSettings, bindings: Bindings, latch: str = "") -> None:
+        self._settings, self._bindings = settings, bindings
+        self._drive, self._inputs = Drive(settings), Inputs(settings)
+        self.interlocks = Interlocks(latch)
         self._operator: int | None = None
-        self._holds: dict[int, _ArmingHold] = {}
-        self._driving = ""
-        self._commanded_s = self._stop_seen_s = self._frame_s = -math.inf
-        self._seen_s: dict[int, float] = {}
-        self._frame: Origin | None = None
-        self._frame_fault = "No camera frames yet."
-        self._gesture_sources: dict[str, str] = {}  # by kind
-        self._reason = _READY
+        self._hands: dict[int, SeenHand] = {}
+        self._holds: dict[int, Hold] = {}  # toward arming; once armed, the operator's alone
+        self._acted_s: dict[tuple[str, str], float] = {}
+        self._commanded_s = self._stop_seen_s = -math.inf
+        self._speed = bindings.start_speed
+        self._reason = f"Hold {bindings.arm} to arm." if bindings.arm else "No gesture arms."
+        self._stop_reason, self._stops, self._ticked_stops = "", 0, 0
+        # A restart must not undo a stop, so the lock starts closed.
+        self._autonomy_held = bool(settings.lock_topic)
+        self._effects: list[Binding] = []
 
     @property
-    def stop_is_due(self) -> bool:
-        """The robot is moving and should not be: call `tick` without waiting for the timer."""
-        return self._drive.velocity != STILL and not self._driving
+    def has_news(self) -> bool:
+        """A stop or an effect is due: call `tick` without waiting for the timer."""
+        must_stop = self._drive.velocity != STILL and self._target()[0] == STILL
+        return must_stop or bool(self._effects) or self._ticked_stops != self._stops
 
-    def status(self) -> Status:
-        armed = self._operator is not None
-        progress = max((hold.progress for hold in self._holds.values()), default=float(armed))
-        reason = "" if armed else self._frame_fault or self._reason
-        return Status(armed, self._operator or 0, progress, self._driving, reason)
+    def status(self, now_s: float) -> Status:
+        armed, block = self._operator is not None, self._block(now_s)
+        held_s = max((hold.held_s for hold in self._holds.values()), default=0.0)
+        progress = 1.0 if armed else min(held_s / self._settings.arm_hold_s, 1.0)
+        driving = self._driving()
+        return Status(
+            ("driving" if self._drive.velocity != STILL else "armed")
+            if armed
+            else ("blocked" if block else "arming" if progress else "ready"),
+            armed,
+            self._operator or 0,
+            progress,
+            driving.label if driving else "",
+            self._speed,
+            self._target()[1] if armed else block or self._reason,
+            self._stop_reason,
+            self._stops,
+            self._autonomy_held,
+        )
 
-    def on_hands(self, hand_ids: list[int], origin: Origin, now_s: float) -> None:
+    def take_effects(self) -> list[Binding]:
+        """The services, messages, goals and cancellations that have come due, in order."""
+        effects, self._effects = self._effects, []
+        return effects
+
+    def on_hands(self, hands: list[SeenHand], origin: Origin, now_s: float) -> None:
+        repeat = self._inputs.is_repeat(origin, now_s)
         self._expire(now_s)
-        previous, self._frame, self._frame_s = self._frame, origin, now_s
-        self._frame_fault = self._fault(origin)
-        if previous and previous.source != origin.source:
-            self._seen_s.clear()
-            self.disarm("The tracker restarted.", now_s)
-        elif previous:
-            self._frame_fault = self._frame_fault or self._pace_fault(
-                origin.stamp_s - previous.stamp_s
-            )
-        if self._frame_fault:
-            self.disarm(self._frame_fault, now_s)
-        else:
-            self._seen_s |= dict.fromkeys(hand_ids, now_s)
+        if repeat:
+            return
+        self._disarm_for(self._inputs.on_frame(origin, now_s), now_s)
+        self._hands = {hand.id: hand for hand in hands}
+        sure = {hand.id for hand in hands if not hand.doubtful}
+        # Even one frame's absence would let another hand take the operator's place.
+        if self._operator is not None and self._operator not in self._hands:
+            self.disarm("The operator's hand was lost.", now_s)
+        elif self._operator is not None and self._operator not in sure:
+            self.disarm("The operator's hand may have been mistaken for another.", now_s)
+        self._holds = {hand: hold for hand, hold in self._holds.items() if hand in sure}
 
     def on_gesture(self, event: GestureEvent, origin: Origin, now_s: float) -> None:
         if event.kind not in ("static", "dynamic"):
             return
         self._expire(now_s)
-        known = self._gesture_sources.get(event.kind, origin.source)
-        self._gesture_sources[event.kind] = origin.source
-        sound = 0 <= event.confidence <= 1
+        fault = self._inputs.on_gesture(event.kind, origin, now_s)
         if event.label == STOP and event.phase != "end":  # A stop counts, wherever it is from.
             self._stop_seen_s = now_s
-            self.disarm("Stopped by an open palm.", now_s)
-        elif known != origin.source:
-            self.disarm("A model changed, or its node restarted.", now_s)
-        elif event.kind == "dynamic":
+            self.stop("Stopped by an open palm.", now_s)
+        elif fault or not 0 <= event.confidence <= 1:
+            self.disarm(fault or "A gesture had no valid confidence.", now_s)
+        elif self._block(now_s):
             return
-        elif fault := self._fault(origin) or (
-            "" if sound else "A gesture had no valid confidence."
-        ):
-            self.disarm(fault, now_s)
+        elif event.kind == "dynamic":
+            self._on_motion(event, origin, now_s)
         elif self._operator is None:
             self._work_toward_arming(event, origin, now_s)
         elif event.hand_id == self._operator:
-            self._steer(event, now_s)
+            self._obey(event, origin, now_s)
+
+    def on_heartbeat(self, node: str, source: str, now_s: float) -> None:
+        self._expire(now_s)
+        self._disarm_for(self._inputs.on_heartbeat(node, source, now_s), now_s)
+
+    def on_stop_input(self, pressed: bool, now_s: float) -> None:
+        self.interlocks.set_stop(pressed)
+        if pressed:
+            self.stop(self.interlocks.latch, now_s)
+
+    def enable(self, enabled: bool, now_s: float) -> None:
+        self.interlocks.enable(enabled)
+        if not enabled:
+            self.stop(self.interlocks.latch, now_s)
+
+    def inhibit(self, reason: str, now_s: float) -> None:
+        self.interlocks.inhibit(reason, now_s)
+        self.disarm(self.interlocks.block(now_s), now_s)
+
+    def resume(self, now_s: float) -> None:
+        """Open the lock that holds autonomy."""
+        if self.interlocks.latch or self._stop_in_view(now_s):
+            raise InputError(self.interlocks.latch or "An open palm is in view.")
+        self._autonomy_held = False
 
     def tick(self, now_s: float) -> Velocity | None:
         """What to publish now, or None for nothing."""
         self._expire(now_s)
-        return self._drive.step(self._bindings.get(self._driving, STILL), now_s)
+        (target, limit), was_moving = self._target(), self._drive.velocity != STILL
+        if was_moving and target == STILL and self._operator is not None:
+            self._note_stop(limit or "The operator let go.")
+        self._ticked_stops = self._stops
+        return self._drive.step(target, now_s)
 
     def disarm(self, reason: str, now_s: float) -> None:
         if self._operator is not None:
             self._drive.insist_on_zero(now_s)
-            self._reason = reason
-        self._operator, self._driving = None, ""
+            self._reason, self._speed = reason, self._bindings.start_speed
+            self._note_stop(reason)
+            self._effects = [CANCEL]
+        self._operator = None
         self._holds.clear()
 
-    def _work_toward_arming(self, event: GestureEvent, origin: Origin, now_s: float) -> None:
-        hold = self._holds.pop(event.hand_id, None)
-        stop_in_view = now_s - self._stop_seen_s <= self._settings.input_timeout_s
-        if event.label != ARM or event.phase == "end" or stop_in_view or self._frame_fault:
-            return
-        if hold is None or event.phase == "start":
-            hold = _ArmingHold(origin.stamp_s, now_s, now_s)
-        hold.last_s, hold.frames = now_s, hold.frames + 1
-        hold.clean_frames += event.confidence > 0
-        # Both clocks must agree, so that neither a burst of frames nor a stalled one arms.
-        held_s = min(origin.stamp_s - hold.first_stamp_s, now_s - hold.first_s)
-        hold.progress = min(max(held_s / self._settings.arm_hold_s, 0.0), 1.0)
-        if hold.progress < 1:
-            self._holds[event.hand_id] = hold
-        elif hold.clean_frames >= _CLEAN_SHARE * hold.frames and event.hand_id in self._seen_s:
-            self._operator, self._commanded_s = event.hand_id, now_s
-            self._holds.clear()
+    def stop(self, reason: str, now_s: float) -> None:
+        """Disarm, and hold autonomy too."""
+        if self._settings.lock_topic and not self._autonomy_held:
+            # A lock only silences autonomy. The base must also be told to stand still.
+            self._autonomy_held = True
+            self._drive.insist_on_zero(now_s)
+            if self._operator is None:
+                self._note_stop(reason)
+        self.disarm(reason, now_s)
 
-    def _steer(self, event: GestureEvent, now_s: float) -> None:
-        if event.phase == "end" or event.label not in self._bindings:
-            self._driving = ""
-        elif event.confidence > 0 or event.label == self._driving:
-            self._driving, self._commanded_s = event.label, now_s
+    def _disarm_for(self, reason: str, now_s: float) -> None:
+        if reason:
+            self.disarm(reason, now_s)
+
+    def _note_stop(self, reason: str) -> None:
+        self._stop_reason, self._stops = reason, self._stops + 1
+
+    def _block(self, now_s: float) -> str:
+        return self.interlocks.block(now_s) or self._inputs.fault(now_s)
+
+    def _stop_in_view(self, now_s: float) -> bool:
+        return now_s - self._stop_seen_s <= self._settings.input_timeout_s
+
+    def _hold(self, event: GestureEvent, origin: Origin, now_s: float) -> Hold | None:
+        hold = self._holds.pop(event.hand_id, None)
+        if event.phase == "end" or event.hand_id not in self._hands:
+            return None
+        if hold is None or event.phase == "start" or hold.label != event.label:
+            hold = Hold(event.label, origin.stamp_s, now_s)
+        hold.add(origin.stamp_s, now_s, event.confidence > 0)
+        self._holds[event.hand_id] = hold
+        return hold
+
+    def _work_toward_arming(self, event: GestureEvent, origin: Origin, now_s: float) -> None:
+        if not event.label or event.label != self._bindings.arm or self._stop_in_view(now_s):
+            self._holds.pop(event.hand_id, None)
+        elif (
+            hold := self._hold(event, origin, now_s)
+        ) and hold.held_s >= self._settings.arm_hold_s:
+            del self._holds[event.hand_id]
+            if hold.is_clean:
+                self._operator, self._commanded_s = event.hand_id, now_s
+                self._holds.clear()
+
+    def _obey(self, event: GestureEvent, origin: Origin, now_s: float) -> None:
+        hold, binding = self._hold(event, origin, now_s), self._bindings.handshapes.get(event.label)
+        if not (hold and binding):
+            return
+        due = hold.held_s >= binding.hold_s and event.confidence > 0 and hold.is_clean
+        if not hold.acted and due and self._has_cooled(event, binding, now_s):
+            hold.acted, hold.centre = True, self._hands[event.hand_id]
+            self._act(event, binding, now_s)
+        if hold.acted and binding.drives:
+            self._commanded_s = self._acted_s[event.kind, event.label] = now_s
+
+    def _on_motion(self, event: GestureEvent, origin: Origin, now_s: float) -> None:
+        binding = self._bindings.motions.get(event.label)
+        if binding and event.phase == "start" and self._inputs.is_timely(origin):
+            allowed = event.hand_id == self._operator or not binding.needs_armed
+            if allowed and self._has_cooled(event, binding, now_s):
+                self._act(event, binding, now_s)
+
+    def _has_cooled(self, event: GestureEvent, binding: Binding, now_s: float) -> bool:
+        return now_s - self._acted_s.get((event.kind, event.label), -math.inf) >= binding.cooldown_s
+
+    def _act(self, event: GestureEvent, binding: Binding, now_s: float) -> None:
+        self._acted_s[event.kind, event.label] = now_s
+        if event.hand_id == self._operator:
+            self._commanded_s = now_s
+            self._speed = min(max(self._speed + binding.speed_step, _SLOWEST), 1.0)
+        if binding.resume:
+            self._autonomy_held = False
+        elif binding.call or binding.cancel:
+            self._effects.append(binding)
+
+    def _driving(self) -> Hold | None:
+        hold = None if self._operator is None else self._holds.get(self._operator)
+        return (
+            hold if hold and hold.acted and self._bindings.handshapes[hold.label].drives else None
+        )
+
+    def _target(self) -> tuple[Velocity, str]:
+        """What the operator asks for, within what the view allows, and why it was cut."""
+        if not (hold := self._driving()):
+            return STILL, ""
+        assert self._operator is not None and hold.centre
+        binding, hand = self._bindings.handshapes[hold.label], self._hands[self._operator]
+        pushed, limit = stick(hand, hold.centre), ""
+        shares: Shares = {str(axis): share for axis, share in binding.velocity.items()}
+        shares |= {axis: pushed[way] for way, axis in binding.joystick.items()}
+        if self._settings.camera_mount == "robot":
+            shares, limit = for_a_camera_on_the_robot(shares, hand, self._settings)
+        return self._drive.at_shares(shares, self._speed), limit
 
     def _expire(self, now_s: float) -> None:
-        settings = self._settings
-        oldest_s = now_s - settings.input_timeout_s
-        self._seen_s = {hand: seen_s for hand, seen_s in self._seen_s.items() if seen_s >= oldest_s}
+        self._disarm_for(self._inputs.expire(now_s), now_s)
+        oldest_s, driving = now_s - self._settings.input_timeout_s, self._driving()
         self._holds = {hand: hold for hand, hold in self._holds.items() if hold.last_s >= oldest_s}
-        if self._frame_s < oldest_s:
-            stale = "No recent frames: the camera or landmark_node has stopped."
-            if self._frame and (not self._frame_fault or now_s - self._frame_s > 3):
-                self._frame_fault = stale
-            self.disarm(stale, now_s)
-        elif self._operator is None:
-            return
-        elif self._operator not in self._seen_s:
-            self.disarm("The operator's hand was lost.", now_s)
-        elif self._driving and self._commanded_s < oldest_s:
+        if driving and driving.last_s < oldest_s:
             self.disarm("No recent gestures: handshape_node has stopped.", now_s)
-        elif now_s - self._commanded_s > settings.idle_timeout_s:
-            self.disarm(f"No command for {settings.idle_timeout_s:g} s.", now_s)
-
-    def _fault(self, origin: Origin) -> str:
-        if origin.playback and not self._settings.allow_playback:
-            return "The source is not a live camera. To let it drive, set allow_playback:=true."
-        if not abs(origin.age_s) <= self._settings.max_frame_age_s:
-            return (
-                f"Frames are stamped {origin.age_s:.1f} s before now: they are late or replayed, "
-                "or the camera's clock is off."
-            )
-        return ""
-
-    def _pace_fault(self, interval_s: float) -> str:
-        if not interval_s > 0:
-            return "Frame stamps do not advance."
-        if interval_s > self._settings.input_timeout_s:
-            fps = 1 / self._settings.input_timeout_s
-            return f"The camera is too slow: arming needs over {fps:.1f} fps."
-        return ""
+        elif (
+            self._operator is not None and now_s - self._commanded_s > self._settings.idle_timeout_s
+        ):
+            self.disarm(f"No command for {self._settings.idle_timeout_s:g} s.", now_s)

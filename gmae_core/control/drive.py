@@ -14,29 +14,31 @@ ZERO_TAIL_S = 2.0
 class Velocity(NamedTuple):
     linear_mps: float = 0.0  # forward
     angular_radps: float = 0.0  # to the robot's left
+    left_mps: float = 0.0
+    up_mps: float = 0.0
 
 
 STILL = Velocity()
-
-
-def drive_bindings(settings: CommandSettings) -> dict[str, Velocity]:
-    # A robot that faces the operator has the operator's left on its own right.
-    left = settings.angular_speed_radps * (-1 if settings.camera_mount == "robot" else 1)
-    return {
-        "thumb_up": Velocity(settings.linear_speed_mps, 0.0),
-        "thumb_down": Velocity(-settings.linear_speed_mps, 0.0),
-        "point_left": Velocity(0.0, left),
-        "point_right": Velocity(0.0, -left),
-    }
 
 
 class Drive:
     """Ramps up, stops at once, repeats the zero for a while, and then falls silent."""
 
     def __init__(self, settings: CommandSettings) -> None:
-        self._limits = settings.linear_acceleration_mps2, settings.angular_acceleration_radps2
+        linear = settings.linear_acceleration_mps2
+        self._settings = settings
+        self._limits = linear, settings.angular_acceleration_radps2, linear, linear
         self.velocity = STILL
         self._stepped_s = self._speak_until_s = -math.inf
+
+    def at_shares(self, shares: dict[str, float], speed: float) -> Velocity:
+        """Shares of the top speeds, by axis. Going two ways at once is no faster than one."""
+        if not all(map(math.isfinite, shares.values())):
+            return STILL
+        forward, turn, left, up = (shares.get(a, 0.0) for a in ("forward", "turn", "left", "up"))
+        linear = speed * self._settings.linear_speed_mps / max(math.hypot(forward, left, up), 1)
+        angular = speed * self._settings.angular_speed_radps
+        return Velocity(forward * linear, turn * angular, left * linear, up * linear)
 
     def insist_on_zero(self, now_s: float) -> None:
         self._speak_until_s = now_s + ZERO_TAIL_S

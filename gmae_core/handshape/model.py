@@ -8,7 +8,6 @@ import numpy as np
 
 from gmae_core.control.events import Reading
 from gmae_core.handshape.features import normalised
-from gmae_core.labels import NONE
 from gmae_core.runtime.model_folder import ModelFolder
 from gmae_core.settings import Device
 
@@ -23,7 +22,4 @@ class HandshapeModel:
         """`pose` is `pose_of` a hand. A shape that is not sure enough, or not finite, is `none`."""
         scores = self.network.run(normalised(pose[None]))[0][0]
         best = int(scores.argmax())
-        confidence = float(np.nan_to_num(scores[best]))
-        if self.labels[best] == NONE or self.folder.card.accepts(self.labels[best], confidence):
-            return Reading(self.labels[best], confidence)
-        return Reading(NONE, 1 - confidence)
+        return self.folder.card.decide(self.labels[best], float(np.nan_to_num(scores[best])))

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from gmae_core.control.bindings import STOP
 from gmae_core.control.debounce import Debouncer
 from gmae_core.control.events import GestureEvent, Reading
 from gmae_core.hands.hand import Hand
@@ -15,9 +18,14 @@ class HandshapeStage:
         self.readings: dict[int, Reading] = {}  # of the last frame, by hand id
         self._debouncer = Debouncer()
 
-    def process(self, hands: list[Hand], stamp_s: float) -> list[GestureEvent]:
+    def process(
+        self, hands: list[Hand], stamp_s: float, bystanders: Sequence[Hand] = ()
+    ) -> list[GestureEvent]:
+        """A bystander's hand can only stop."""
         self.readings = {hand.id: self.model.classify(pose_of(hand)) for hand in hands}
-        return self._debouncer.update(self.readings, stamp_s)
+        others = {hand.id: self.model.classify(pose_of(hand)) for hand in bystanders}
+        stops = {hand: reading for hand, reading in others.items() if reading.label == STOP}
+        return self._debouncer.update(self.readings | stops, stamp_s)
 
     def reset(self) -> list[GestureEvent]:
         """Start a new stream. Returns the ends of the gestures that were being held."""

@@ -11,9 +11,11 @@ from typing import Any, Literal
 
 from pydantic import Field, ValidationError
 
+from gmae_core.control.events import Reading
 from gmae_core.errors import InputError, ModelError
 from gmae_core.files import replacing
 from gmae_core.hands.tracker import TRACKER_VERSION
+from gmae_core.labels import NONE
 from gmae_core.motion.clip import ClipSpec
 from gmae_core.runtime.network import Network
 from gmae_core.settings import Device, Settings, explain
@@ -22,8 +24,9 @@ log = logging.getLogger(__name__)
 
 FORMAT_VERSION = 1
 CARD, GRAPH, FRAME_GRAPH, WEIGHTS = "model.json", "model.onnx", "frames.onnx", "weights.safetensors"
+_FILES = (GRAPH, FRAME_GRAPH, WEIGHTS)
 SHIPPED = Path(__file__).parents[1] / "weights"
-Kind = Literal["handshape", "motion", "encoder", "embedding"]
+Kind = Literal["handshape", "motion", "encoder", "embedding", "hint"]
 
 
 class ModelCard(Settings):
@@ -36,12 +39,17 @@ class ModelCard(Settings):
     stricter: dict[str, float] = Field(default_factory=dict)  # thresholds for single labels
     preprocessing: ClipSpec | None = None
     architecture: dict[str, Any] = Field(default_factory=dict)
+    # For an extended motion model: the labels of the first network, and of each one added to it.
+    stages: tuple[tuple[str, ...], ...] = ()
     tracker_version: int = TRACKER_VERSION
     credit: str = ""
     sha256: dict[str, str] = Field(default_factory=dict)
 
-    def accepts(self, label: str, confidence: float) -> bool:
-        return confidence >= max(self.threshold, self.stricter.get(label, 0.0))
+    def decide(self, label: str, confidence: float) -> Reading:
+        """A handshape that is not sure enough is `none`."""
+        if label == NONE or confidence >= max(self.threshold, self.stricter.get(label, 0.0)):
+            return Reading(label, confidence)
+        return Reading(NONE, 1 - confidence)
 
 
 @dataclass(frozen=True)
@@ -74,6 +82,9 @@ class ModelFolder:
             )
         return content
 
+    def files(self) -> dict[str, bytes]:
+        return {name: self.read(name) for name in _FILES if name in self.card.sha256}
+
     def network(self, name: str, device: Device) -> Network:
         content = self.read(name)
         return Network(str(self.path / name), lambda _: content, device)
@@ -88,7 +99,7 @@ class ModelFolder:
 
 def check_replaceable(path: Path) -> None:
     """Only an earlier model may be written over. Call this before training, to fail early."""
-    ours = {CARD, GRAPH, FRAME_GRAPH, WEIGHTS}
+    ours = {CARD, *_FILES}
     if path.exists() and not (path.is_dir() and {p.name for p in path.iterdir()} <= ours):
         raise InputError(f"{path} exists, and holds more than a model. Choose another --out.")
 
@@ -117,6 +128,6 @@ def _read_card(path: Path) -> ModelCard:
         raise ModelError(f"{path} is not valid: {explain(error)}") from None
     except (ValueError, KeyError, TypeError) as error:
         raise ModelError(f"{path} is corrupt: {error!r}") from None
-    if (card.kind in ("handshape", "embedding")) != (card.preprocessing is None):
+    if (card.kind in ("motion", "encoder")) == (card.preprocessing is None):
         raise ModelError(f"{path}: its preprocessing does not suit a {card.kind} model.")
     return card

@@ -5,11 +5,11 @@ from __future__ import annotations
 import logging
 from collections.abc import Callable
 from concurrent.futures import Future
-from functools import cache
 
 import numpy as np
 
 from gmae_core.errors import DeviceError
+from gmae_core.logs import warn_once
 from gmae_core.runtime.engines import build_engine
 from gmae_core.runtime.providers import PROVIDERS, built_in
 from gmae_core.runtime.session import Graph, Session
@@ -47,7 +47,7 @@ class Network:
             except DeviceError as error:
                 if device != "auto":
                     raise
-                _warn_once(str(error))
+                warn_once(str(error))
         self.input_names = self._session.input_names
         self.output_shapes = self._session.output_shapes
 
@@ -69,8 +69,3 @@ class Network:
             log.info("%s now runs on %s", graph.name, self.device)
         except (DeviceError, OSError) as error:
             log.warning("%s It stays on %s.", error, self.device)
-
-
-@cache
-def _warn_once(text: str) -> None:
-    log.warning("%s", text)

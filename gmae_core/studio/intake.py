@@ -12,6 +12,7 @@ import numpy as np
 from gmae_core.drawing import draw_skeleton
 from gmae_core.errors import InputError
 from gmae_core.frames.media import read_image, read_video
+from gmae_core.frames.ros_image import to_jpeg
 from gmae_core.hands.hand import Hand
 from gmae_core.hands.tracker import HandTracker
 from gmae_core.studio.project import Example, Project
@@ -44,7 +45,7 @@ class Intake:
         if (scale := _PHOTO_PX / max(rgb.shape)) < 1:
             size = [max(1, round(side * scale)) for side in rgb.shape[1::-1]]
             rgb = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
-        path.write_bytes(jpeg(rgb))
+        path.write_bytes(to_jpeg(rgb))
         return rgb, self._tracker.process_still(rgb)
 
     def _watch(self, path: Path) -> tuple[np.ndarray, list[Hand]]:
@@ -61,10 +62,6 @@ class Intake:
         return best
 
 
-def jpeg(rgb: np.ndarray) -> bytes:
-    return cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 92])[1].tobytes()
-
-
 def _thumbnail(rgb: np.ndarray, hands: list[Hand]) -> bytes:
     low, high = np.zeros(2), np.array(rgb.shape[1::-1])
     if hands:
@@ -76,4 +73,4 @@ def _thumbnail(rgb: np.ndarray, hands: list[Hand]) -> bytes:
     small = cv2.warpAffine(rgb, np.column_stack([np.eye(2) * scale, shift]), size)
     for hand in hands:
         draw_skeleton(small, hand.landmarks[:, :2] * scale + shift, 2)
-    return jpeg(small)
+    return to_jpeg(small)

@@ -15,11 +15,12 @@ from gmae_core.errors import GmaeError, InputError
 from gmae_core.evaluation.predict import Prediction
 from gmae_core.evaluation.report import summarize
 from gmae_core.files import replacing
+from gmae_core.progress import OnStep
 from gmae_core.studio.project import Kind, Project
 
 log = logging.getLogger(__name__)
 
-Trainer = Callable[[str, list[Sample], Path, bool, Callable[[float], None]], list[Prediction]]
+Trainer = Callable[[str, list[Sample], Path, bool, OnStep], list[Prediction]]
 
 
 @dataclass

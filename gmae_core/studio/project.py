@@ -14,11 +14,11 @@ from pydantic import ValidationError
 from gmae_core.datasets.sample import Sample
 from gmae_core.errors import InputError
 from gmae_core.files import replacing
-from gmae_core.labels import canonical
+from gmae_core.labels import checked_label
 from gmae_core.settings import Settings, explain
 
 Kind = Literal["handshape", "motion"]
-MAX_GESTURES, MAX_EXAMPLES, MAX_NAME_LENGTH = 100, 1000, 60
+MAX_GESTURES, MAX_EXAMPLES = 100, 1000
 
 
 class Example(Settings):
@@ -61,9 +61,7 @@ class Project:
         return self.gestures[gesture_id]
 
     def add_gesture(self, name: str, kind: Kind) -> Gesture:
-        name = canonical(" ".join(name.split()))
-        if not (0 < len(name) <= MAX_NAME_LENGTH and name.isprintable()):
-            raise InputError(f"A name is 1 to {MAX_NAME_LENGTH} printable characters.")
+        name = checked_label(name)
         with self._lock:
             if any(
                 (g.name.casefold(), g.kind) == (name.casefold(), kind)

@@ -17,10 +17,10 @@ from fastapi.staticfiles import StaticFiles
 from filelock import FileLock, Timeout
 
 from gmae_core.errors import GmaeError, InputError
-from gmae_core.frames.ros_image import decode
+from gmae_core.frames.ros_image import decode, to_jpeg
 from gmae_core.recognizer import Recognizer
 from gmae_core.studio.guard import guard
-from gmae_core.studio.intake import Intake, jpeg
+from gmae_core.studio.intake import Intake
 from gmae_core.studio.jobs import Jobs, Trainer
 from gmae_core.studio.project import Kind, Project
 
@@ -34,7 +34,10 @@ class Robot(Protocol):
 
     def next_frame(self, topic: str) -> np.ndarray: ...
 
-    def deploy(self, kind: str, model: Path) -> None: ...
+    def hold_off(self) -> None:
+        """Keep the robot from being armed for the next moments."""
+
+    def deploy(self, model: Path) -> str: ...
 
 
 async def _content(request: Request) -> bytes:
@@ -107,11 +110,13 @@ def create_app(project: Project, trainer: Trainer, robot: Robot | None) -> FastA
 
     @app.post("/api/live")
     def recognise(content: Content, stamp_s: float) -> dict[str, Any]:
+        if robot:  # Whoever shows gestures to the page may be in the robot's view too.
+            robot.hold_off()
         return live.process(content, stamp_s)
 
     @app.get("/api/camera")
     def camera(topic: str) -> Response:
-        frame = jpeg(connected().next_frame(topic))
+        frame = to_jpeg(connected().next_frame(topic))
         return Response(frame, media_type="image/jpeg", headers={"Cache-Control": "no-store"})
 
     @app.post("/api/models/{kind}/train")
@@ -119,8 +124,8 @@ def create_app(project: Project, trainer: Trainer, robot: Robot | None) -> FastA
         jobs.start(kind, keep_shipped)
 
     @app.post("/api/models/{kind}/deploy")
-    def deploy(kind: Kind) -> None:
-        connected().deploy(kind, trained(kind))
+    def deploy(kind: Kind) -> str:
+        return connected().deploy(trained(kind))
 
     @app.get("/api/models/{kind}.zip")
     def download(kind: Kind) -> Response:

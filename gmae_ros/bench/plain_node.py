@@ -11,7 +11,7 @@ from gmae_core.frames.ros_image import decode
 from gmae_core.hands.hand import Hand
 from gmae_core.hands.mediapipe_finder import MediapipeFinder, sightings_of
 from gmae_core.settings import TrackerSettings
-from gmae_ros import convert
+from gmae_ros import convert, topics
 from gmae_ros.msg import HandArray
 
 
@@ -21,7 +21,7 @@ def main() -> None:
         rclpy.create_node("plain", namespace=sys.argv[1]),
         MediapipeFinder(TrackerSettings()),
     )
-    publisher = node.create_publisher(HandArray, convert.HANDS, 10)
+    publisher = node.create_publisher(HandArray, topics.HANDS, 10)
 
     def on_image(image: Image) -> None:
         rgb = decode(image)

@@ -34,30 +34,26 @@ class CameraNode(BaseNode[CameraNodeSettings]):
         frames = self._open()
         first = next(frames)  # A source that cannot be read fails the transition.
         self._images = self.advertise(Image, self.settings.image_topic, 2)
-        self._stopping = threading.Event()
-        player = threading.Thread(target=self._run, args=[itertools.chain([first], frames)])
-        player.start()
-        self.while_active.callback(player.join)
-        self.while_active.callback(self._stopping.set)
+        self.in_background(lambda stopping: self._run(itertools.chain([first], frames), stopping))
 
     def _open(self) -> Iterator[Frame]:
         return open_source(self.settings.source, self.settings.bag_topic)
 
-    def _run(self, first_round: Iterator[Frame]) -> None:
+    def _run(self, first_round: Iterator[Frame], stopping: threading.Event) -> None:
         wanted = 0 if self._live else self.settings.wait_for_subscribers
-        while self._images.get_subscription_count() < wanted and not self._stopping.wait(0.05):
+        while self._images.get_subscription_count() < wanted and not stopping.wait(0.05):
             pass
         for number in itertools.count() if self._live or self.settings.loop else [0]:
             try:
-                self._play(self._open() if number else first_round)
+                self._play(self._open() if number else first_round, stopping)
             except GmaeError as error:  # An unplugged webcam may come back.
                 self.health.complain(str(error))
-                self._stopping.wait(_RETRY_S)
-            if self._stopping.is_set():
+                stopping.wait(_RETRY_S)
+            if stopping.is_set():
                 return
         self.get_logger().info(f"{self.settings.source} has ended.")
 
-    def _play(self, frames: Iterator[Frame]) -> None:
+    def _play(self, frames: Iterator[Frame], stopping: threading.Event) -> None:
         """At the recording's own pace. Frames are stamped with the present time."""
         frame_id = self.settings.frame_id if self._live else convert.PLAYBACK_FRAME
         due_s, last_stamp_s = time.monotonic(), float("inf")
@@ -65,7 +61,7 @@ class CameraNode(BaseNode[CameraNodeSettings]):
             step_s, last_stamp_s = frame.stamp_s - last_stamp_s, frame.stamp_s
             # When it falls behind it goes on from the present, and does not catch up in a burst.
             due_s = max(due_s + (step_s if 0 < step_s < 5 else _STILL_S), time.monotonic())
-            if self._stopping.wait(0 if self._live else due_s - time.monotonic()):
+            if stopping.wait(0 if self._live else due_s - time.monotonic()):
                 return
             header = Header(stamp=self.get_clock().now().to_msg(), frame_id=frame_id)
             self._images.publish(convert.image_message(frame.rgb, header))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import threading
 from typing import Any
 
+from gmae_core.control.drive import TICK_S
 from gmae_core.motion.model import MotionModel
 from gmae_core.motion.stage import MotionStage
 from gmae_ros import convert
@@ -15,20 +17,26 @@ from gmae_ros.settings import GmaeNodeSettings
 
 class GmaeNode(ClassifierNode[GmaeNodeSettings]):
     def __init__(self) -> None:
-        super().__init__("gmae_node")
+        super().__init__("gmae_node", "motion", MotionModel)
 
-    def configure(self, settings: GmaeNodeSettings) -> None:
-        self._stage = MotionStage(MotionModel(settings.model, settings.device))
-        self.announce(self._stage.model)
+    def use(self, model: MotionModel) -> None:
+        self._stage = MotionStage(model)
 
     def activate(self) -> None:
         super().activate()
         ImagesWithHands(self, self._on_frame)
+        self.in_background(self._keep_beating)
 
-    def _on_frame(self, image: Any, hands: HandArray) -> None:
-        if self.starts_stream(hands):
+    def _keep_beating(self, stopping: threading.Event) -> None:
+        """On a thread of its own, because a slow inference is no reason to stop the robot."""
+        while not stopping.wait(TICK_S):
+            self.beat()
+
+    def _on_frame(self, image: Any, message: HandArray) -> None:
+        if self.starts_stream(message):
             self._stage.reset()
         stamp_s = convert.stamp_s(image.header)
         if self._stage.wants(stamp_s):
-            rgb = rgb_of(image, self.settings.mirror)
-            self.send(self._stage.process(rgb, stamp_s, convert.hands_of(hands)), image.header)
+            rgb, hands = rgb_of(image, self.settings.mirror), convert.hands_of(message.hands)
+            self.send(self._stage.process(rgb, stamp_s, hands), image.header)
+        self.health.count_frame(image.header)

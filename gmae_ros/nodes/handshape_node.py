@@ -2,36 +2,30 @@
 
 from __future__ import annotations
 
-from gmae_core.control.commander import ARM, STOP
-from gmae_core.errors import ModelError
+from gmae_core.control.drive import TICK_S
 from gmae_core.handshape.model import HandshapeModel
 from gmae_core.handshape.stage import HandshapeStage
-from gmae_ros import convert
+from gmae_ros import convert, topics
 from gmae_ros.msg import HandArray
 from gmae_ros.nodes.classifier import ClassifierNode
-from gmae_ros.settings import HandshapeNodeSettings
+from gmae_ros.settings import ClassifierNodeSettings
 
 
-class HandshapeNode(ClassifierNode[HandshapeNodeSettings]):
+class HandshapeNode(ClassifierNode[ClassifierNodeSettings]):
     def __init__(self) -> None:
-        super().__init__("handshape_node")
+        super().__init__("handshape_node", "handshape", HandshapeModel)
 
-    def configure(self, settings: HandshapeNodeSettings) -> None:
-        model = HandshapeModel(settings.model, settings.device)
-        if ARM in model.labels and STOP not in model.labels:
-            raise ModelError(
-                f"{model.folder.path} knows {ARM}, which arms the robot, but not {STOP}, which "
-                "stops it. Teach it with --extend handshape."
-            )
+    def use(self, model: HandshapeModel) -> None:
         self._stage = HandshapeStage(model)
-        self.announce(model)
 
     def activate(self) -> None:
         super().activate()
-        self.subscribe(HandArray, convert.HANDS, self._on_hands, 5)
+        self.subscribe(HandArray, topics.HANDS, self._on_hands, 5)
+        self.every(TICK_S, self.beat)
 
     def _on_hands(self, message: HandArray) -> None:
-        hands = convert.hands_of(message)
+        hands, bystanders = convert.hands_of(message.hands), convert.hands_of(message.bystanders)
         events = self._stage.reset() if self.starts_stream(message) else []
-        events += self._stage.process(hands, convert.stamp_s(message.header))
+        events += self._stage.process(hands, convert.stamp_s(message.header), bystanders)
         self.send(events, message.header)
+        self.health.count_frame(message.header)

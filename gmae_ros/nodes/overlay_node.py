@@ -1,24 +1,24 @@
-"""Draws hands and gestures on `gmae/overlay`, and as RViz markers, while someone is watching."""
+"""The overlay, RViz markers and the pointing ray, each made only while someone subscribes."""
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
-from geometry_msgs.msg import Point
+from geometry_msgs.msg import Point, PoseStamped
 from rclpy.duration import Duration
 from sensor_msgs.msg import Image
+from std_msgs.msg import Header
 from visualization_msgs.msg import Marker, MarkerArray
 
 from gmae_core.drawing import ACCENT, Annotator
-from gmae_core.hands.hand import PARENTS, Hand, palm_centre, palm_length
-from gmae_ros import convert
+from gmae_core.hands.hand import PARENTS
+from gmae_ros import convert, topics
 from gmae_ros.msg import Gesture, HandArray
 from gmae_ros.nodes.base import BaseNode
 from gmae_ros.nodes.image_input import ImagesWithHands, rgb_of
 from gmae_ros.settings import ImageSettings
-
-_FOCAL_PER_WIDTH = 0.72  # Markers assume a camera with a 70° view.
 
 
 class OverlayNode(BaseNode[ImageSettings]):
@@ -27,33 +27,47 @@ class OverlayNode(BaseNode[ImageSettings]):
 
     def activate(self) -> None:
         self._annotator = Annotator()
-        self._overlay = self.advertise(Image, convert.OVERLAY, 1)
-        self._markers = self.advertise(MarkerArray, convert.MARKERS, 1)
+        self._overlay = self.advertise(Image, topics.OVERLAY, 1)
+        self._markers = self.advertise(MarkerArray, topics.MARKERS, 1)
+        self._pointing = self.advertise(PoseStamped, topics.POINTING, 1)
         ImagesWithHands(self, self._on_frame, lambda: self._overlay.get_subscription_count() > 0)
-        self.subscribe(Gesture, convert.GESTURES, self._on_gesture, 20)
-        self.subscribe(HandArray, convert.HANDS, self._on_hands, 1)
+        self.subscribe(Gesture, topics.GESTURES, self._on_gesture, 20)
+        self.subscribe(HandArray, topics.HANDS, self._on_hands, 1)
 
     def _on_gesture(self, message: Gesture) -> None:
         self._annotator.note([convert.event_of(message)], convert.stamp_s(message.header))
 
     def _on_frame(self, image: Any, hands: HandArray) -> None:
         rgb, stamp_s = rgb_of(image, self.settings.mirror), convert.stamp_s(image.header)
-        drawn = self._annotator.draw(rgb, convert.hands_of(hands), stamp_s)
+        drawn = self._annotator.draw(
+            rgb, convert.hands_of([*hands.hands, *hands.bystanders]), stamp_s
+        )
         self._overlay.publish(convert.image_message(drawn, image.header))
 
     def _on_hands(self, message: HandArray) -> None:
-        if self._markers.get_subscription_count() and message.image_width:
-            markers = [_skeleton(hand, message) for hand in convert.hands_of(message)]
+        if self._markers.get_subscription_count():
+            lens, hands = convert.lens_of(message), convert.hands_of(message.hands)
+            markers = [_skeleton(hand.id, lens.joints_m(hand), message.header) for hand in hands]
             self._markers.publish(MarkerArray(markers=markers))
+        if self._pointing.get_subscription_count():
+            rays = map(convert.lens_of(message).pointing_ray, convert.hands_of(message.hands))
+            if ray := next(filter(None, rays), None):
+                self._pointing.publish(_pose_along(*ray, message.header))
 
 
-def _skeleton(hand: Hand, frame: HandArray) -> Marker:
-    """In the camera's optical frame, at the distance that the hand's apparent size suggests."""
-    metres_per_px = palm_length(hand.world_landmarks) / palm_length(hand.landmarks)
-    offset_px = palm_centre(hand.landmarks)[:2] - (frame.image_width / 2, frame.image_height / 2)
-    centre = np.append(offset_px, _FOCAL_PER_WIDTH * frame.image_width) * metres_per_px
-    points = hand.world_landmarks + centre
-    marker = Marker(header=frame.header, ns="hands", id=hand.id % 2**31, type=Marker.LINE_LIST)
+def _pose_along(origin: np.ndarray, direction: np.ndarray, header: Header) -> PoseStamped:
+    """Its x axis is the ray."""
+    message, (x, y, z) = PoseStamped(header=header), direction.tolist()
+    pitch, yaw = math.atan2(-z, math.hypot(x, y)) / 2, math.atan2(y, x) / 2  # half angles
+    place, turn = message.pose.position, message.pose.orientation
+    place.x, place.y, place.z = origin.tolist()
+    turn.x, turn.y = -math.sin(pitch) * math.sin(yaw), math.sin(pitch) * math.cos(yaw)
+    turn.z, turn.w = math.cos(pitch) * math.sin(yaw), math.cos(pitch) * math.cos(yaw)
+    return message
+
+
+def _skeleton(hand_id: int, points: np.ndarray, header: Header) -> Marker:
+    marker = Marker(header=header, ns="hands", id=hand_id % 2**31, type=Marker.LINE_LIST)
     ends = np.stack([points, points[PARENTS]], axis=1)[1:].reshape(-1, 3)
     marker.points = [Point(x=x, y=y, z=z) for x, y, z in ends.tolist()]
     marker.color.r, marker.color.g, marker.color.b = (level / 255 for level in ACCENT)

@@ -9,13 +9,13 @@ from rclpy.duration import Duration
 
 from gmae_core.control.drive import Velocity
 from gmae_ros.nodes.base import BaseNode
-from gmae_ros.settings import CommandNodeSettings
 
-_TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
+VELOCITY_TYPES = {"geometry_msgs/msg/Twist": Twist, "geometry_msgs/msg/TwistStamped": TwistStamped}
+RECORDERS = ("recorder_node", "gmae_record")  # They take whichever type is sent.
 
 
 class VelocityOutput:
-    def __init__(self, node: BaseNode[CommandNodeSettings]) -> None:
+    def __init__(self, node: BaseNode[Any]) -> None:
         self._node = node
         self._topic = node.resolve_topic_name(node.settings.cmd_vel_topic)
         self._advertise(TwistStamped if node.settings.cmd_vel_type == "twist_stamped" else Twist)
@@ -24,7 +24,7 @@ class VelocityOutput:
 
     def publish(self, velocity: Velocity) -> None:
         message = twist = Twist()
-        twist.linear.x, twist.angular.z = velocity
+        twist.linear.x, twist.angular.z, twist.linear.y, twist.linear.z = velocity
         if self._type is TwistStamped:
             message = TwistStamped(twist=twist)
             message.header.stamp = self._node.get_clock().now().to_msg()
@@ -38,7 +38,10 @@ class VelocityOutput:
     def _match_subscribers(self) -> None:
         """The type changes only while nothing listens to the old one, so no zero is ever lost."""
         infos = self._node.get_subscriptions_info_by_topic(self._topic)
-        wanted = {_TYPES[info.topic_type] for info in infos if info.topic_type in _TYPES}
+        infos = [info for info in infos if info.node_name not in RECORDERS]
+        wanted = {
+            VELOCITY_TYPES[info.topic_type] for info in infos if info.topic_type in VELOCITY_TYPES
+        }
         if not wanted - {self._type}:
             return
         if len(wanted) == 1 and self._node.settings.cmd_vel_type == "auto":

@@ -1,54 +1,16 @@
-import itertools
 import math
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
+from support.commander import Rig
 
-from gmae_core.control.commander import Commander, Origin
-from gmae_core.control.debounce import Debouncer
-from gmae_core.control.drive import STILL, TICK_S
-from gmae_core.control.events import GestureEvent, Reading
+from gmae_core.control.bindings import load_bindings
+from gmae_core.control.commander import Commander
+from gmae_core.control.drive import STILL
+from gmae_core.control.events import GestureEvent
+from gmae_core.control.inputs import Origin
+from gmae_core.control.view import SeenHand
+from gmae_core.errors import InputError
 from gmae_core.settings import CommandSettings
-
-
-class Rig:
-    """A debouncer and a commander, wired as the nodes wire them, on a clock of our own."""
-
-    def __init__(self, fps=30, **settings):
-        self.commander, self.debouncer = Commander(CommandSettings(**settings)), Debouncer()
-        self.now, self.fps, self.next_tick, self.sent = 0.0, fps, 0.0, []
-        self.tracker = self.model = "first"
-        self.age, self.playback, self.hands_flow, self.gestures_flow = 0.02, False, True, True
-
-    def show(self, seconds, *labels, first_id=1):
-        for _ in range(max(1, round(seconds * self.fps))):
-            self.wait(1 / self.fps)
-            readings = {i: Reading(label, 0.9) for i, label in enumerate(labels, first_id)}
-            if self.hands_flow:
-                self.commander.on_hands(list(readings), self.origin(self.tracker), self.now)
-            for event in self.debouncer.update(readings, self.now) if self.gestures_flow else []:
-                self.commander.on_gesture(event, self.origin(self.model), self.now)
-        return self
-
-    def origin(self, source):
-        return Origin(source, 1000 + self.now, self.age, self.playback)
-
-    def wait(self, seconds):
-        self.now += seconds
-        while self.next_tick <= self.now:
-            if (velocity := self.commander.tick(self.next_tick)) is not None:
-                self.sent.append((self.next_tick, velocity))
-            self.next_tick += TICK_S
-
-    def driving(self):
-        self.show(1.5, "victory").show(1, "thumb_up")
-        assert self.sent[-1][1].linear_mps == pytest.approx(0.2)
-        return self
-
-    @property
-    def status(self):
-        return self.commander.status()
 
 
 def test_it_starts_disarmed_and_silent():
@@ -76,12 +38,12 @@ def test_a_palm_in_view_prevents_arming():
 
 
 def test_a_burst_of_frames_does_not_arm():
-    commander = Commander(CommandSettings())
+    commander = Commander(CommandSettings(), load_bindings())
     for frame in range(60):
-        origin = Origin("a", frame / 30, 0.0)
-        commander.on_hands([1], origin, frame / 1000)
+        origin = Origin("a", frame / 30, 0.0, sequence=frame)
+        commander.on_hands([SeenHand(1)], origin, frame / 1000)
         commander.on_gesture(GestureEvent("victory", "static", "hold", 1, 1), origin, frame / 1000)
-    assert not commander.status().armed
+    assert not commander.status(0.06).armed
 
 
 @pytest.mark.parametrize(
@@ -95,7 +57,7 @@ def test_a_burst_of_frames_does_not_arm():
 )
 def test_each_gesture_drives_its_way(label, mount, expected):
     rig = Rig(camera_mount=mount).show(1.5, "victory").show(1, label)
-    assert rig.sent[-1][1] == pytest.approx(expected)
+    assert rig.sent[-1][1][:2] == pytest.approx(expected)
 
 
 def test_only_the_operator_drives_but_anyone_stops():
@@ -136,6 +98,12 @@ def test_letting_go_stops_without_a_ramp_then_falls_silent_and_stays_armed():
         ({"age": 3.0}, "late or replayed"),
         ({"age": math.nan}, "late or replayed"),
         ({"playback": True}, "allow_playback"),
+        ({"age": -3.0}, "3.0 s after now"),
+        ({"repeated": True}, "frozen"),
+        ({"hand": {"doubtful": True}}, "mistaken for another"),
+        ({"beating": {"watchdog_node": "a"}}, "gmae_node has stopped"),
+        ({"beating": {"gmae_node": "a"}}, "watchdog_node has stopped"),
+        ({"beating": {"gmae_node": "b", "watchdog_node": "a"}}, "model changed"),
     ],
 )
 def test_a_fault_gives_zero_within_250_ms_and_disarms(fault, reason):
@@ -166,29 +134,60 @@ def test_a_slow_camera_cannot_arm_and_the_state_says_why():
     assert "too slow" in rig.status.reason
 
 
-def test_a_motion_never_drives():
-    rig = Rig().show(1.5, "victory")
-    event = GestureEvent("thumb_up", "dynamic", "start", 1, 1.0)
-    rig.commander.on_gesture(event, rig.origin(rig.model), rig.now)
-    rig.wait(0.1)
-    assert not rig.sent
+def test_one_frame_without_the_operator_ends_the_lock_although_the_id_returns():
+    rig = Rig().driving().show(1 / 30).show(1, "thumb_up")
+    assert rig.sent[-1][1] == STILL
+    assert not rig.status.armed
 
 
-LABELS = st.sampled_from(["victory", "thumb_up", "thumb_down", "point_left", "open_palm", "none"])
-STEPS = st.tuples(st.sampled_from([0.03, 0.2, 1.4]), st.lists(LABELS, max_size=2), st.booleans())
-
-
-@given(st.lists(STEPS, max_size=25))
-def test_whatever_is_shown_limits_hold_and_a_disarmed_robot_is_still(steps):
+def test_a_camera_that_doubles_its_frames_still_drives():
     rig = Rig().driving()
-    for seconds, labels, pause in steps:
-        rig.show(seconds, *labels)
-        if "open_palm" in labels and seconds > 0.15:
-            assert not rig.status.armed
-        rig.wait(0.25 if pause else TICK_S)
-        if pause or not rig.status.armed:
-            assert rig.sent[-1][1] == STILL
-    for (_, before), (_, after) in itertools.pairwise(rig.sent):
-        for old, new, top, gain in zip(before, after, (0.2, 0.5), (0.5, 1.5), strict=True):
-            assert abs(new) <= min(top, abs(old) + gain * TICK_S) + 1e-9
-            assert old * new >= 0
+    for frame in range(60):
+        rig.repeated = frame % 2
+        rig.show(1 / 30, "thumb_up")
+    assert rig.status.mode == "driving"
+
+
+def test_without_its_watchdog_it_does_not_arm_again():
+    rig = Rig().driving()
+    del rig.beating["watchdog_node"]
+    assert rig.show(3, "victory").status.mode == "blocked"
+
+
+def test_a_second_publisher_of_the_same_source_disarms():
+    rig = Rig().driving()
+    copy = Origin(rig.model, 1000 + rig.now, 0.02, sequence=rig.sequence)
+    rig.commander.on_gesture(GestureEvent("thumb_up", "static", "hold", 1, 1.0), copy, rig.now)
+    assert rig.commander.has_news
+    assert "second publisher" in rig.show(1.5, "victory").status.reason
+
+
+def test_an_external_stop_latches_until_it_is_released_and_enabled():
+    rig = Rig().driving()
+    rig.commander.on_stop_input(True, rig.now)
+    assert rig.commander.tick(rig.now) == STILL
+    with pytest.raises(InputError, match="still true"):
+        rig.commander.enable(True, rig.now)
+    rig.commander.on_stop_input(False, rig.now)
+    assert rig.show(3, "victory").status.mode == "blocked"
+    rig.commander.enable(True, rig.now)
+    assert rig.show(1.5, "victory").status.armed
+
+
+def test_each_stop_is_counted_with_its_reason():
+    rig = Rig().driving().show(0.5, "fist")
+    assert (rig.status.stops, rig.status.stop_reason) == (1, "The operator let go.")
+    rig.show(0.5, "thumb_up").show(0.5, "open_palm")
+    assert (rig.status.stops, rig.status.stop_reason) == (2, "Stopped by an open palm.")
+
+
+def test_a_stop_holds_autonomy_armed_or_not_until_the_operator_resumes():
+    rig = Rig(bindings=load_bindings("nav2"), lock_topic="lock")
+    assert rig.show(2, "ok").status.autonomy_held
+    assert not rig.show(1.5, "victory").show(1.3, "ok").status.autonomy_held
+    assert not rig.show(3).status.autonomy_held  # The operator walks away.
+    rig.sent.clear()
+    assert rig.show(0.3, "open_palm").status.autonomy_held
+    assert rig.sent[-1][1] == STILL
+    with pytest.raises(InputError, match="palm is in view"):
+        rig.commander.resume(rig.now)

@@ -2,9 +2,11 @@ from pathlib import Path
 
 import pytest
 
+from gmae_core.control.bindings import load_bindings
 from gmae_core.errors import InputError
+from gmae_core.labels import HANDSHAPES
 from gmae_ros.graph import describe_graph
-from gmae_ros.settings import reference_yaml
+from gmae_ros.settings import CommandNodeSettings, reference_yaml
 
 
 def parameters(**arguments):
@@ -42,7 +44,9 @@ def test_a_params_file_applies_in_a_namespace_and_arguments_override_it(tmp_path
         ("command_node: {linear_speed_mps: 1}", "then ros__parameters"),
         ("/other/command_node: {ros__parameters: {}}", "has no section for any"),
         ("a: [", "not valid YAML"),
-        ("a: &a {b: *a}", "then ros__parameters"),
+        ("a: &a {b: *a}", "nested over 32 deep"),
+        ("command_node:\n\tros__parameters: {}", "spaces, not tabs"),
+        ("/**: {ros__parameters: {mirror: true, mirror: false}}", "'mirror' is given twice"),
     ],
 )
 def test_a_mistake_in_a_params_file_is_named(tmp_path, text, message):
@@ -56,6 +60,22 @@ def test_a_mistaken_argument_is_named():
         parameters(imagetopic="x")
     with pytest.raises(InputError, match="true or false"):
         parameters(allow_playback="no")
+
+
+@pytest.mark.parametrize("preset", ["turtlebot3", "nav2", "holonomic", "servo"])
+def test_a_preset_is_valid_and_reaches_the_watchdog_and_the_models(preset):
+    nodes = parameters(preset=preset, camera="usb_cam")
+    del nodes["command_node"]["use_sim_time"]
+    settings = CommandNodeSettings.parse(nodes["command_node"])
+    assert nodes["watchdog_node"]["cmd_vel_topic"] == settings.cmd_vel_topic
+    assert nodes["handshape_node"]["bindings"] == settings.bindings
+    assert nodes["landmark_node"]["image_topic"] == "/image_raw"
+    load_bindings(settings.bindings).check_model("handshape", HANDSHAPES, Path())
+
+
+def test_nothing_is_recorded_or_kept_unless_asked():
+    assert "recorder_node" not in parameters()
+    assert parameters(mistakes_s="5")["recorder_node"]["record"] is False
 
 
 def test_our_dds_profile_yields_to_the_users(monkeypatch):

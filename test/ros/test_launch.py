@@ -48,4 +48,4 @@ def test_the_launched_graph_drives_and_shuts_down_cleanly(probe, exit_codes):
     assert {"thumb_up", "point_right"} <= set(probe.started)
     assert max(linear for _, linear, _ in probe.velocities) == pytest.approx(0.2)
     yield  # launch shuts down
-    assert list(exit_codes.values()) == [0] * 6
+    assert list(exit_codes.values()) == [0] * 7

@@ -2,30 +2,30 @@
 
 import array
 import shutil
+import time
 
 import cv2
 import pytest
-from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped
 from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
-from sensor_msgs.msg import CompressedImage, Image
+from scipy.spatial.transform import Rotation
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from support.media import photo
-from support.ros import IMAGE_TOPIC, gmae_up
+from support.ros import IMAGE_TOPIC, SOON_S, gmae_up
 from visualization_msgs.msg import MarkerArray
 
 from gmae_core.frames.media import read_image
 from gmae_core.runtime.model_folder import SHIPPED
-from gmae_ros import convert
-
-# Far above the 250 ms that the commander's own tests hold it to: this machine may be busy.
-SOON_S = 1.0
+from gmae_ros import topics
 
 
 @pytest.fixture(scope="module")
 def _up(tmp_path_factory):
     with gmae_up(tmp_path_factory.mktemp("graph")) as launched:
+        launched.wait_for_nodes()
         yield launched
 
 
@@ -53,22 +53,26 @@ def test_a_palm_stops_and_disarms_and_the_zeros_then_end(up):
 def test_real_photos_arm_and_stop(up, data):
     def real(name):
         rgb = read_image(next((data / "hagrid_frames").glob(name)))
-        return lambda: convert.image_message(rgb, up.probe.header())
+        return lambda: up.probe.image(rgb)
 
     up.probe.plug_in_camera(qos=5)
     up.probe.until(lambda: up.probe.state.armed, real("peace/2bc0b1d3*"))
-    up.probe.until(lambda: not up.probe.state.armed, real("palm/34c2ce40*"))
-    assert {"victory", "open_palm"} <= set(up.probe.started)
+    up.probe.until(lambda: "open_palm" in up.probe.started, real("palm/34c2ce40*"))
+    assert not up.probe.state.armed
     up.probe.until(lambda: up.probe.velocities)
     assert not up.probe.moving
 
 
-@pytest.mark.parametrize("victim", ["landmark_node", "handshape_node"])
+@pytest.mark.parametrize(
+    "victim", ["landmark_node", "handshape_node", "gmae_node", "watchdog_node"]
+)
 def test_a_killed_node_stops_the_robot_which_comes_back_disarmed(up, victim):
     up.probe.drive()
     up.node(victim).kill()
+    since = time.monotonic() + 0.5
     up.probe.until(lambda: not up.probe.moving, "thumb_up", SOON_S)
     up.probe.show("thumb_up", 0.3)
+    up.probe.until(lambda: up.probe.state.mode == "ready" and up.is_up(victim, since), "thumb_up")
     up.probe.gestures.clear()
     up.probe.until(lambda: len(up.probe.gestures) > 10, "thumb_up")
     assert not up.probe.moving
@@ -105,7 +109,7 @@ def test_bad_frames_stop_the_robot_with_one_clear_message(up, changes, complaint
 def test_a_change_of_resolution_disarms(up):
     up.probe.drive()
     smaller = cv2.resize(photo("thumb_up"), (300, 220))
-    up.probe.show(lambda: convert.image_message(smaller, up.probe.header()), SOON_S)
+    up.probe.show(lambda: up.probe.image(smaller), SOON_S)
     assert not up.probe.moving
     assert "resolution changed to 300×220" in up.output
 
@@ -151,18 +155,32 @@ def test_deactivating_the_commander_sends_zero_and_lets_its_parameters_change(up
 
 
 def test_the_overlay_markers_and_diagnostics_come_when_subscribed(up):
-    probe, overlays, markers, reports = up.probe, [], [], []
-    probe.create_subscription(Image, convert.OVERLAY, overlays.append, 1)
-    probe.create_subscription(MarkerArray, convert.MARKERS, markers.append, 1)
-    probe.create_subscription(DiagnosticArray, "/diagnostics", reports.append, 10)
+    probe, overlays, markers, rays = up.probe, [], [], []
+    probe.create_subscription(Image, topics.OVERLAY, overlays.append, 1)
+    probe.create_subscription(MarkerArray, topics.MARKERS, markers.append, 1)
+    probe.create_subscription(PoseStamped, topics.POINTING, rays.append, 1)
+    info = probe.create_publisher(CameraInfo, "camera/camera_info", 1)
+    probe.until(lambda: overlays and markers and rays, "point_left")
+    probe.show("point_left", 1.5)
+    assert overlays[-1].data[4:] != probe.frame("point_left").data[4:]
+    turn, distance = rays[-1].pose.orientation, markers[-1].markers[0].points[0].z
+    assert Rotation.from_quat([turn.x, turn.y, turn.z, turn.w]).apply([1, 0, 0])[0] > 0.8
+    assert 0.3 < distance < 1
+    facts = probe.reports["landmark_node"][1]
+    assert facts["device"] in ("cpu", "cuda", "tensorrt")
+    assert float(facts["rate_hz"]) > 5
+    assert 0 < float(facts["latency_ms"]) < 1000
+    assert int(facts["dropped_frames"]) >= 0
 
-    def devices():
-        return [v.value for report in reports for v in report.status[0].values if v.key == "device"]
+    def with_a_longer_lens():
+        info.publish(
+            CameraInfo(
+                width=640, height=480, k=[1400.0, 0.0, 320.0, 0.0, 1400.0, 240.0, 0.0, 0.0, 1.0]
+            )
+        )
+        return probe.frame("point_left")
 
-    probe.until(lambda: overlays and markers and devices(), "victory")
-    assert overlays[-1].data != probe.frame("victory").data
-    assert 0.2 < markers[-1].markers[0].points[0].z < 2
-    assert set(devices()) <= {"cpu", "cuda", "tensorrt"}
+    probe.until(lambda: markers[-1].markers[0].points[0].z > 2.5 * distance, with_a_longer_lens)
 
 
 def test_a_bad_model_is_refused_and_a_swap_disarms(up, tmp_path):
@@ -180,7 +198,7 @@ def test_a_bad_model_is_refused_and_a_swap_disarms(up, tmp_path):
     client = up.probe.create_client(SetParameters, "handshape_node/set_parameters")
     up.probe.until(client.service_is_ready)
     assert "not a model folder" in set_model(tmp_path).reason
-    assert "but not open_palm" in set_model(stopless).reason
+    assert "'open_palm' is not known" in set_model(stopless).reason
     up.probe.drive()
     assert set_model(SHIPPED / "handshape").successful
     up.probe.until(lambda: not up.probe.moving and not up.probe.state.armed, "thumb_up", SOON_S)

@@ -1,13 +1,20 @@
 """The whole graph, with camera_node as its camera."""
 
 import re
+import time
 
 import pytest
 from geometry_msgs.msg import TwistStamped
-from support.command import gmae
-from support.ros import gmae_up
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+from std_msgs.msg import Header
+from support.command import gmae, json_lines
+from support.media import save_bag
+from support.ros import SOON_S, gmae_up
 
 from gmae_core.frames.media import read_video
+from gmae_core.frames.sources import read_source
+from gmae_ros import convert, topics
 
 
 def test_the_simulated_operator_arms_drives_turns_stops_and_swipes(tmp_path):
@@ -34,13 +41,52 @@ def test_playback_is_recognised_but_sends_no_velocity_unless_allowed(tmp_path):
     assert "allow_playback" in up.probe.state.reason
 
 
-def test_a_real_swipe_gives_one_event(tmp_path, data):
+def test_a_bag_fed_frame_by_frame_gives_the_gestures_of_gmae_recognize(tmp_path, data):
     clip = data / "ipn_clips" / "swipe_left" / "1CV12-13_1.mp4"
-    with gmae_up(tmp_path, f"source:={clip}", "loop:=false", "allow_playback:=true") as up:
-        up.probe.until(lambda: "has ended" in up.output)
-        up.probe.spin(0.5)
-    assert [g.label for g in up.probe.gestures if g.kind == "dynamic"] == ["swipe_left"]
-    assert not up.probe.velocities
+    bag = save_bag(tmp_path / "bag", [(frame.rgb, frame.stamp_s) for frame in read_video(clip)])
+    expected = sorted(
+        (round(line["stamp"], 3), event["label"], event["phase"])
+        for line in json_lines(gmae("recognize", bag, "--json"))
+        for event in line["gestures"]
+    )
+    with gmae_up(tmp_path) as up:
+        probe = up.probe
+        probe.plug_in_camera(qos=10)
+        up.wait_for_nodes()
+        probe.until(lambda: probe.camera.get_subscription_count() == 2)
+        probe.until(lambda: probe.count_publishers(topics.GESTURES) == 2)
+        for count, frame in enumerate(read_source(bag), 1):
+            header = Header(stamp=Time(nanoseconds=round(frame.stamp_s * 1e9)).to_msg())
+            probe.camera.publish(convert.image_message(frame.rgb, header))
+            probe.until(lambda: len(probe.hands) == count)  # noqa: B023
+        probe.until(lambda: len(probe.gestures) >= len(expected), timeout=10)
+    got = [(round(convert.stamp_s(g.header), 3), g.label, g.phase) for g in probe.gestures]
+    assert sorted(got) == expected
+    assert [g.label for g in probe.gestures if g.kind == "dynamic"] == ["swipe_left"]
+    assert not probe.velocities
+    assert "late or replayed" in probe.state.reason or "No recent frames" in probe.state.reason
+
+
+def test_two_robots_run_side_by_side_and_one_of_them_on_simulated_time(tmp_path):
+    (tmp_path / "other").mkdir()
+    with gmae_up(tmp_path, "use_sim_time:=true") as up, gmae_up(tmp_path / "other") as other:
+        probe, began = up.probe, time.monotonic()
+        probe.plug_in_camera()
+        clock = probe.create_publisher(Clock, "/clock", 1)
+
+        def header():
+            now = Time(seconds=10 + time.monotonic() - began).to_msg()
+            clock.publish(Clock(clock=now))
+            return Header(stamp=now)
+
+        probe.header = header
+        up.wait_for_nodes()
+        other.wait_for_nodes()
+        probe.drive()
+        other.probe.spin(0.2)
+        assert not other.probe.hands
+        assert not other.probe.velocities
+        probe.until(lambda: not probe.moving, timeout=SOON_S)  # The clock stands still.
 
 
 @pytest.mark.parametrize(
@@ -48,6 +94,7 @@ def test_a_real_swipe_gives_one_event(tmp_path, data):
     [
         ("handshape_model:=/no/such/model", "/no/such/model is not a model folder"),
         ("source:=/no/such.mp4", "/no/such.mp4 does not exist"),
+        ("bindings:=nav3", "Did you mean 'nav2'?"),
         ("max_hands:=0", "max_hands: Input should be greater than or equal to 1"),
     ],
 )

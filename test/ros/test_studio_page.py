@@ -85,6 +85,7 @@ def test_capture_upload_train_test_download_deploy_and_restart(page, tmp_path):
             page.get_by_label("Camera").select_option(f"{namespace}/camera/image_raw")
             page.get_by_role("button", name="Capture").click()
             expect(page.locator("#examples li")).to_have_count(5)
+            up.probe.until(lambda: "studio" in up.probe.state.reason)
             upload(page, [save_photo(tmp_path / "wall.png", np.zeros((99, 99, 3), np.uint8))], 6)
             page.locator("#examples li", has_text="no hand found").get_by_label(
                 "Delete example"
@@ -130,6 +131,7 @@ def test_motions_are_recorded_uploaded_and_trained(page, tmp_path, clip_folders)
         page.get_by_role("button", name="Record").click()
         expect(page.locator("#examples li")).to_have_count(1)
         page.get_by_label("Camera").select_option("")
+        page.get_by_label("Keep the built-in gestures").uncheck()
         page.get_by_role("button", name="Train", exact=True).click()
         expect(page.locator("#result")).to_be_visible(**LONG)
         assert page.locator("#accuracy").inner_text() == "100%"

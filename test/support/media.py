@@ -75,10 +75,15 @@ def raw_image(pixels, encoding, width, height, padding=0, big_endian=False):
     )
 
 
-def save_bag(path, frames, topics=("/camera/image_raw",), storage=StoragePlugin.MCAP):
+def save_bag(
+    path, frames, topics=("/camera/image_raw",), storage=StoragePlugin.MCAP, compression=()
+):
     store = get_typestore(Stores.ROS2_JAZZY)
     types, kind = store.types, "sensor_msgs/msg/Image"
-    with Writer(path, version=9, storage_plugin=storage) as writer:
+    writer = Writer(path, version=9, storage_plugin=storage)
+    if compression:
+        writer.set_compression(*compression)
+    with writer:
         connections = [writer.add_connection(topic, kind, typestore=store) for topic in topics]
         for rgb, stamp in frames:
             nanoseconds = round((100 + stamp) * 1e9)

@@ -1,14 +1,19 @@
 """Starts the installed nodes as processes, and watches and feeds them over DDS."""
 
+import array
 import os
 import signal
 import subprocess
+import tempfile
 import time
 import uuid
 from contextlib import contextmanager
 
+import numpy as np
 import psutil
 import rclpy
+import yaml
+from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import Twist
 from gmae_ros.msg import CommandState, Gesture, HandArray
 from rclpy.executors import SingleThreadedExecutor
@@ -17,11 +22,15 @@ from rclpy.qos import qos_profile_sensor_data
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from gmae_ros import convert
+from gmae_core.sim.demo_script import POSES
+from gmae_ros import convert, topics
 from support.command import GMAE
-from support.media import photo
+from support.media import photo, stage
 
 IMAGE_TOPIC = "camera/image_raw"
+# This machine may be busy. The commander's own tests, and gmae bench faults, hold it to 250 ms.
+PATIENT = {"input_timeout_s": 0.6, "max_frame_age_s": 2.0}
+SOON_S = 2.0
 
 
 class Probe(Node):
@@ -30,15 +39,22 @@ class Probe(Node):
     def __init__(self, namespace, velocity_type=Twist, context=None):
         super().__init__("probe", namespace=namespace, context=context)
         self.gestures, self.hands, self.velocities, self.state = [], [], [], CommandState()
-        self.camera = None
-        self.create_subscription(Gesture, convert.GESTURES, self.gestures.append, 100)
-        self.create_subscription(HandArray, convert.HANDS, self.hands.append, 100)
+        self._hand = POSES["fist"]
+        self.camera, self.reports = None, {}  # node → arrival and facts
+        self.create_subscription(DiagnosticArray, "/diagnostics", self._on_report, 20)
+        self.create_subscription(Gesture, topics.GESTURES, self.gestures.append, 100)
+        self.create_subscription(HandArray, topics.HANDS, self.hands.append, 100)
         self.create_subscription(
-            CommandState, convert.STATE, lambda s: setattr(self, "state", s), 10
+            CommandState, topics.STATE, lambda s: setattr(self, "state", s), 10
         )
         self.create_subscription(velocity_type, "cmd_vel", self._on_velocity, 100)
         self._executor = SingleThreadedExecutor(context=context)
         self._executor.add_node(self)
+
+    def _on_report(self, report):
+        namespace, _, node = report.status[0].name.rpartition("/")
+        if namespace == self.get_namespace():
+            self.reports[node] = time.monotonic(), {v.key: v.value for v in report.status[0].values}
 
     def _on_velocity(self, message):
         twist = getattr(message, "twist", message)
@@ -61,19 +77,31 @@ class Probe(Node):
         return Header(stamp=self.get_clock().now().to_msg(), frame_id="camera")
 
     def frame(self, pose):
-        # Small enough for the default transport to carry best effort.
-        return convert.image_message(photo(pose)[::2, ::2], self.header())
+        """A hand that jumped to the next pose would be taken for another, so it moves there."""
+        way = POSES[pose] - self._hand
+        self._hand = self._hand + way / max(np.abs(way).max() / 0.2, 1)
+        rgb = photo(pose) if np.abs(way).max() <= 0.2 else stage().show(self._hand)
+        return self.image(rgb[::2, ::2])  # small enough for the default transport, best effort
+
+    def image(self, rgb):
+        """With the noise that tells a live sensor from a frozen one."""
+        message = convert.image_message(rgb, self.header())
+        message.data[:4] = array.array("B", os.urandom(4))
+        return message
 
     def spin(self, seconds):
         deadline = time.monotonic() + seconds
-        while (left := deadline - time.monotonic()) > 0:
-            self._executor.spin_once(timeout_sec=left)
+        while time.monotonic() < deadline:
+            # With a timeout that changed, rclpy would serve nothing but a waiting coroutine.
+            self._executor.spin_once(timeout_sec=0.005)
 
-    def until(self, condition, showing=None, timeout=40):
+    def until(self, condition, showing=None, timeout=30):
         """`showing` is a pose, or a function that gives a message, to send at 30 fps meanwhile."""
         deadline = time.monotonic() + timeout
         while not condition():
-            assert time.monotonic() < deadline, f"timed out; {self.state}; {self.started}"
+            assert time.monotonic() < deadline, (
+                f"timed out; {self.state.reason}; {self.started[-9:]}"
+            )
             if showing:
                 self.camera.publish(showing() if callable(showing) else self.frame(showing))
             self.spin(1 / 30)
@@ -82,15 +110,41 @@ class Probe(Node):
         deadline = time.monotonic() + seconds
         self.until(lambda: time.monotonic() > deadline, showing)
 
+    def run(self, *arguments, showing=None, typed=(), fails=False):
+        """A gmae command for this graph, while the camera goes on. Returns what it printed.
+
+        `typed` is a prompt to wait for, and the answer to it.
+        """
+        with tempfile.TemporaryFile("w+") as output:
+            command = [*GMAE, *map(str, arguments), "--namespace", self.get_namespace()]
+            with subprocess.Popen(
+                command, stdin=subprocess.PIPE, stdout=output, stderr=output
+            ) as child:
+
+                def printed():
+                    return os.pread(output.fileno(), 10**6, 0).decode()
+
+                try:
+                    if typed:
+                        self.until(lambda: typed[0] in printed(), showing)
+                        os.write(child.stdin.fileno(), typed[1].encode())
+                    self.until(lambda: child.poll() is not None, showing, timeout=120)
+                finally:
+                    child.kill()
+                text = printed()
+        assert "Traceback" not in text, text
+        assert bool(child.returncode) == fails, text
+        return text
+
     def drive(self):
         self.until(lambda: self.state.armed, "victory")
         self.until(lambda: self.moving, "thumb_up")
 
-    def call(self, kind, name, request):
+    def call(self, kind, name, request, showing=None):
         client = self.create_client(kind, name)
-        self.until(client.service_is_ready)
+        self.until(client.service_is_ready, showing)
         future = client.call_async(request)
-        self.until(future.done)
+        self.until(future.done, showing)
         self.destroy_client(client)
         return future.result()
 
@@ -102,6 +156,13 @@ class Launched:
     @property
     def output(self):
         return self._log.read_text()
+
+    def is_up(self, name, since=0):
+        return self.probe.reports.get(name, [0])[0] > since
+
+    def wait_for_nodes(self):
+        nodes = ("landmark_node", "handshape_node", "gmae_node", "command_node", "watchdog_node")
+        self.probe.until(lambda: all(map(self.is_up, nodes)))
 
     def node(self, name):
         children = psutil.Process(self.process.pid).children()
@@ -121,9 +182,11 @@ def probing(velocity_type=Twist):
 
 
 @contextmanager
-def gmae_up(folder, *arguments, velocity_type=Twist):
+def gmae_up(folder, *arguments, velocity_type=Twist, **parameters):
     """Ends with a Ctrl-C, which must leave no process and no traceback."""
-    log = folder / "log.txt"
+    log, file = folder / "log.txt", folder / "parameters.yaml"
+    file.write_text(yaml.safe_dump({"/**": {"ros__parameters": PATIENT | parameters}}))
+    arguments = (f"params_file:={file}", *arguments)
     with probing(velocity_type) as probe, log.open("w") as output:
         fixed = [f"namespace:={probe.get_namespace()}", f"image_topic:={IMAGE_TOPIC}"]
         process = subprocess.Popen(

@@ -70,7 +70,6 @@ function render() {
   $("files").accept = WORDING[kind].accept;
   $("advice").textContent = gesture ? WORDING[kind].advice : "Start by naming a gesture.";
 
-  $("keep").hidden = kind !== "handshape";
   $("replaces").hidden = kind !== "motion";
   $("train").disabled = !gesture || Boolean(job?.running);
   $("train").textContent = job?.running ? `Training… ${Math.round(100 * job.progress)}%` : "Train";
@@ -155,8 +154,7 @@ $("choose-files").onclick = () => $("files").click();
 $("files").onchange = action(upload);
 $("train").onclick = action(() => request("POST", `models/${kind}/train?keep_shipped=${$("keep").control.checked}`));
 $("deploy").onclick = action(async () => {
-  await request("POST", `models/${kind}/deploy`);
-  toast("Deployed. The node runs this model until it restarts.");
+  toast(await request("POST", `models/${kind}/deploy`));
 });
 
 for (;;) {

@@ -1,0 +1,4 @@
+# usb_cam_node_exe, without remapping.
+/**:
+  ros__parameters:
+    image_topic: /image_raw

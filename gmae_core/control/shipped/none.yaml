@@ -1,0 +1,2 @@
+# Gestures are published, and nothing arms the robot. Any model may be used.
+arm: ""

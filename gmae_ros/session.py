@@ -1,0 +1,86 @@
+"""A short-lived ROS node, for commands that talk to a running graph."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import rclpy
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.parameter import Parameter
+
+from gmae_core.errors import GmaeError
+from gmae_ros.graph import checked_namespace
+
+_DISCOVERY_S = 7.0  # Fast DDS announces a node every 3 s, and one announcement may be missed.
+_ANSWER_S = 60.0
+
+
+class NotRunningError(GmaeError):
+    """The node that was asked for is not in the graph."""
+
+
+class Session:
+    def __init__(self, node: Node) -> None:
+        self.node, self._executor = node, SingleThreadedExecutor()
+        self._executor.add_node(node)
+
+    def spin_until(self, condition: Callable[[], object], timeout_s: float) -> bool:
+        deadline_s = time.monotonic() + timeout_s
+        while not condition():
+            if (left_s := deadline_s - time.monotonic()) <= 0:
+                return False
+            self._executor.spin_once(min(left_s, 0.05))
+        return True
+
+    def spin(self, seconds: float) -> None:
+        self.spin_until(lambda: False, seconds)
+
+    def set_parameter(self, node: str, name: str, value: Any) -> str:
+        """Returns the node's reason, if it refuses."""
+        request = SetParameters.Request(
+            parameters=[Parameter(name, value=value).to_parameter_msg()]
+        )
+        (result,) = self._call(SetParameters, node, "set_parameters", request).results
+        return "" if result.successful else str(result.reason)
+
+    def get_parameters(self, node: str, names: list[str]) -> dict[str, Any]:
+        """Those that are text or truths."""
+        values = self._call(
+            GetParameters, node, "get_parameters", GetParameters.Request(names=names)
+        ).values
+        return {n: v.string_value or v.bool_value for n, v in zip(names, values, strict=True)}
+
+    def _call(self, kind: Any, node: str, service: str, request: Any) -> Any:
+        client = self.node.create_client(kind, f"{node}/{service}")
+        try:
+            if not self.spin_until(client.service_is_ready, _DISCOVERY_S):
+                namespace = self.node.get_namespace()
+                raise NotRunningError(f"{node} is not running in the namespace {namespace}.")
+            answer = client.call_async(request)
+            if not self.spin_until(answer.done, _ANSWER_S):
+                raise GmaeError(f"{node} did not answer.")
+            return answer.result()
+        finally:
+            self.node.destroy_client(client)
+
+
+@contextmanager
+def session(namespace: str, make_node: Callable[[str], Node] | None = None) -> Iterator[Session]:
+    namespace = checked_namespace(namespace)
+    rclpy.init(args=[], signal_handler_options=rclpy.SignalHandlerOptions.NO)
+    try:
+        node = (
+            make_node(namespace) if make_node else Node(f"gmae_{os.getpid()}", namespace=namespace)
+        )
+        try:
+            yield Session(node)
+        finally:
+            node.destroy_node()
+    finally:
+        rclpy.shutdown()

@@ -1,0 +1,71 @@
+"""The simulated view follows the robot, and its pixels go through the real networks."""
+
+import itertools
+import math
+
+import cv2
+import numpy as np
+import pytest
+from support.media import stage
+
+from gmae_core import Recognizer
+from gmae_core.control.bindings import load_bindings
+from gmae_core.control.commander import Commander
+from gmae_core.control.drive import STILL
+from gmae_core.control.inputs import Origin
+from gmae_core.control.view import SeenHand
+from gmae_core.hands.geometry import Lens
+from gmae_core.hands.hand import PALM_M, palm_centre, palm_length
+from gmae_core.settings import CommandSettings
+from gmae_core.sim.demo_script import POSES
+from gmae_core.sim.robot import SimulatedRobot
+from gmae_core.sim.take import Take
+
+LENS, FPS, START_M = Lens.assumed(640, 480), 15, 0.9
+
+
+def view(state, robot):
+    """What a robot sees of an operator who stands START_M ahead of where it began."""
+    points = stage().keypoints_px(state)
+    ahead, left = START_M - robot.x_m, -robot.y_m
+    bearing = math.atan2(left, ahead) - robot.heading_rad
+    scale = (
+        LENS.focal_px * PALM_M / (math.hypot(ahead, left) * math.cos(bearing)) / palm_length(points)
+    )
+    centre = np.array([320 - LENS.focal_px * math.tan(bearing), 240])
+    warp = np.column_stack([np.eye(2) * scale, centre - scale * palm_centre(points)[:2]])
+    return cv2.warpAffine(stage().show(state), warp, (640, 480), borderMode=cv2.BORDER_REPLICATE)
+
+
+def hold_for_six_seconds(pose, **settings):
+    commander = Commander(CommandSettings(**settings), load_bindings())
+    recognizer, robot, take, sequence = (
+        Recognizer(),
+        SimulatedRobot(),
+        Take(POSES["victory"]),
+        itertools.count(),
+    )
+    take.hold(1.6)
+    take.move(POSES[pose], 0.6)
+    take.hold(6)
+    stamps = np.arange(0, take.now_s, 1 / FPS)
+    for now, state in zip(stamps.tolist(), take.at(stamps), strict=True):
+        seen = recognizer.process(view(state, robot), now)
+        commander.on_hands([SeenHand.of(h, LENS) for h in seen.hands], Origin("", now, 0), now)
+        for event in seen.gestures:
+            commander.on_gesture(event, Origin("", now, 0, sequence=next(sequence)), now)
+        robot.command(commander.tick(now) or STILL, now)
+    return robot, commander.status(now)
+
+
+@pytest.mark.parametrize(("pose", "sign"), [("point_left", -1), ("point_right", 1)])
+def test_a_turn_stops_with_the_operator_still_in_view(pose, sign):
+    robot, status = hold_for_six_seconds(pose)
+    assert 0.2 < sign * robot.heading_rad < math.radians(35)
+    assert (status.mode, status.reason) == ("armed", "The operator is at the edge of the view.")
+
+
+def test_forward_motion_stops_at_the_stand_off():
+    robot, status = hold_for_six_seconds("thumb_up", standoff_m=0.5)
+    assert START_M - robot.x_m == pytest.approx(0.5, abs=0.12)
+    assert (status.mode, status.reason) == ("armed", "The operator is within 0.5 m.")
