@@ -39,5 +39,10 @@ endforeach()
 
 install(DIRECTORY launch config DESTINATION share/gmae_ros PATTERN "*.pyc" EXCLUDE)
 
+if(BUILD_TESTING)
+  find_package(ament_cmake_pytest REQUIRED)
+  ament_add_pytest_test(pytest test PYTHON_EXECUTABLE "${GMAE_PYTHON}" TIMEOUT 2400)
+endif()
+
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

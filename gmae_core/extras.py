@@ -15,5 +15,6 @@ def needs_extra(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise GmaeError(
-            f"{error.name} is not installed. In the gmae_ros folder, run: pip install '.[{extra}]'"
+            f"{error.name} is not installed. It comes with the {extra} extra of gmae_ros: in that "
+            f"folder, run pip install '.[{extra}]'"
         ) from error

@@ -20,7 +20,7 @@ from gmae_core.rows import Row
 from gmae_core.sim.cutouts import Cutout, cut_out
 from gmae_core.sim.pairs import Placed, crossing, random_pair, tracked_region
 
-_PAIRS, _CROSSINGS = 1500, 100
+_PAIRS, _CROSSINGS = 1500, 200
 _SAME_HAND = 0.25  # MNAE under which a reported hand is a true one
 
 

@@ -120,6 +120,8 @@ def load_bindings(name: str = "default") -> Bindings:
         check_name(name, [p.stem for p in SHIPPED_BINDINGS.glob("*.yaml")], "a file or a preset")
         path = SHIPPED_BINDINGS / f"{name}.yaml"
     values = {key: value for key, value in read_yaml(path).items() if value is not None}
+    if not values:
+        raise InputError(f"{path} is empty. To only recognise, use bindings:=none.")
     try:
         return Bindings.parse(values)
     except InputError as error:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 
 from gmae_core.control.events import Reading
 from gmae_core.labels import NONE
@@ -12,8 +13,8 @@ _QUIET_S = 0.55  # After it, nothing fires for this long, which covers the hand'
 
 
 class Spotter:
-    def __init__(self, threshold: float) -> None:
-        self._threshold = threshold
+    def __init__(self, threshold_of: Callable[[str], float]) -> None:
+        self._threshold_of = threshold_of
         self._previous = Reading(NONE, 1.0)
         self._fired, self._fired_seen_s = NONE, -math.inf
 
@@ -26,7 +27,7 @@ class Spotter:
             return False
         if reading.label == NONE or reading.label != previous.label:
             return False
-        if (reading.confidence + previous.confidence) / 2 < self._threshold:
+        if (reading.confidence + previous.confidence) / 2 < self._threshold_of(reading.label):
             return False
         self._fired, self._fired_seen_s = reading.label, stamp_s
         return True

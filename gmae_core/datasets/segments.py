@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import math
 import re
+import unicodedata
 from pathlib import Path
 
 from gmae_core.datasets.sample import Sample
@@ -72,6 +73,8 @@ def _from_table(recording: Path, topic: str, table: Path) -> list[Sample]:
     samples = []
     for (line, row), label, person in zip(rows, labels, people, strict=True):
         where = f"{table}, line {line}"
+        if any(unicodedata.category(character) == "Cc" for character in label):
+            raise InputError(f"{where}: the label {label!r:.60} has a control character.")
         start_s, end_s = (_seconds(row[column], where) for column in ("start", "end"))
         if start_s < _EPOCH_FROM_S:
             start_s, end_s = first_s + start_s, first_s + end_s

@@ -40,7 +40,7 @@ def predict(model: HandshapeModel | MotionModel, samples: Sequence[Sample]) -> l
         ]
     else:
         files = progress(cache_clips(samples, model.spec), "Classifying")
-        readings = [_motion(model, load_clip(file)) if file else UNREADABLE for file in files]
+        readings = [shown_motion(model, load_clip(file)) if file else UNREADABLE for file in files]
     return [
         Prediction(
             str(sample.path), in_vocabulary(sample.label, model.labels), *reading, sample.split
@@ -66,7 +66,7 @@ def shown_gesture(model: HandshapeModel, poses: np.ndarray) -> Reading:
     return max(shown, key=lambda reading: (votes[reading.label], reading.confidence))
 
 
-def _motion(model: MotionModel, clip: Clip) -> Reading:
+def shown_motion(model: MotionModel, clip: Clip) -> Reading:
     if model.spec.whole_clips:
         return model.classify_clip(clip)
     stage = MotionStage(model)

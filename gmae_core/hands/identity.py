@@ -12,7 +12,7 @@ from gmae_core.hands.hand import PARENTS, Hand, Sighting, palm_centre, palm_leng
 
 _GAP_S = 0.15  # A hand missed for longer than this comes back under a new id,
 _HIDDEN_S = 0.8  # unless it vanished behind another hand.
-_REACH_PALMS = 3.0  # furthest jump between two sightings of one hand
+_REACH_PALMS = 3.0  # furthest jump between two sightings of one hand; twice that for a hidden one
 _TOUCHING_PALMS, _COVERING_PALMS = 1.6, 2.5
 # Changes from one frame to the next that one hand does not make: the last two are log ratios.
 _JUMP_PALMS, _RESIZE, _RECOLOUR = 1.0, 0.35, 0.3
@@ -29,7 +29,11 @@ class _Identity:
     rightness: float  # running vote: positive for a right hand
     usual_px: float  # its recent size: the landmarks take a few frames to fit a new hand
     doubtful: bool = False
-    waits_s: float = _GAP_S
+    covered_s: float = -math.inf  # when another hand was last close enough to hide it
+
+    @property
+    def was_covered(self) -> bool:
+        return self.seen_s - self.covered_s < _HIDDEN_S / 2
 
     def apart(self, other: _Identity) -> float:
         return math.dist(self.centre, other.centre) / max(self.palm_px, other.palm_px)
@@ -68,15 +72,17 @@ class Identities:
         waiting = {old.id: old for old in self._known}
         pairs = itertools.product(self._known, fresh)
         for old, new in sorted(pairs, key=lambda pair: pair[0].distance(pair[1])):
-            if not new.id and old.id in waiting and old.distance(new) < _REACH_PALMS:
+            reach = _REACH_PALMS * (1 + old.was_covered)
+            if not new.id and old.id in waiting and old.distance(new) < reach:
                 new.doubtful = old.seen_s != self._stamp_s or bool(old.is_unlike(new))
                 new.id, new.rightness = old.id, new.rightness + 0.95 * old.rightness
                 new.usual_px += 0.7 * (old.usual_px - new.usual_px) * (not new.doubtful)
+                new.covered_s = old.covered_s
                 del waiting[old.id]
         for new in fresh:
             new.id = new.id or next(self._ids)
         for one, other in itertools.permutations(fresh, 2):
-            one.waits_s = _HIDDEN_S if one.apart(other) < _COVERING_PALMS else one.waits_s
+            one.covered_s = stamp_s if one.apart(other) < _COVERING_PALMS else one.covered_s
             # The hint tells a left hand from a right one, but not two of a side apart.
             one.doubtful |= (
                 one.apart(other) < _TOUCHING_PALMS and one.rightness * other.rightness > 0
@@ -85,7 +91,9 @@ class Identities:
             # Where two hands have just become one, it could be either.
             one.doubtful |= gone.seen_s == self._stamp_s and gone.apart(one) < _TOUCHING_PALMS
         self._known = fresh + [
-            old for old in waiting.values() if stamp_s - old.seen_s < old.waits_s
+            old
+            for old in waiting.values()
+            if stamp_s - old.seen_s < (_HIDDEN_S if old.was_covered else _GAP_S)
         ]
         self._stamp_s = stamp_s
         return [

@@ -26,7 +26,8 @@ _EVIDENCE_NEAR_LOST, _EVIDENCE_ZOOMED = -0.5, 4.2
 _CLOSE_UP_PALM = 0.75  # stands for the detector's score where the detector has no say
 _SLOW_CAMERA_S = 0.15
 _RECOVERY_FRAMES, _HIDDEN_S = 4, 0.6
-_PARTNER_PALM = 0.5
+_PARTNER_PALM, _EVIDENCE_BESIDE = 0.5, 3.0
+_BESIDE_VIEWS = ((0.0, 3.5), (1.1, 2.4), (-1.1, 2.4), (0.9, 1.9))  # shift and width, in regions
 _MIN_REGION_PX = 8
 _UPRIGHT_BONUS = 0.6  # People raise the hand that they gesture with; false hands lie any way.
 _STILL_ROUNDS: tuple[tuple[tuple[float, ...], Callable[[np.ndarray], np.ndarray]], ...] = (
@@ -65,6 +66,7 @@ class OnnxFinder:
     def reset(self) -> None:
         self._tracks: list[Track] = []
         self._lost: list[tuple[Track, int]] = []  # as it would be now; frames since it was seen
+        self._beside: list[tuple[float, float]] = []
         self._plan: SearchPlan | None = None
         self._room = self._max_hands
 
@@ -124,17 +126,24 @@ class OnnxFinder:
                 continue
             view = View(track.region.x, track.region.y, 3.5 * track.region.side)
             hidden = cover and cover.side != track.side and frames * interval_s < _HIDDEN_S
-            if not self._search(rgb, view, _EVIDENCE_NEAR_LOST) and (
+            if not self._search(rgb, view, _EVIDENCE_NEAR_LOST, _THOROUGH.min_palm) and (
                 frames + 1 < _RECOVERY_FRAMES or hidden
             ):
                 self._lost.append((track.coasting(), frames + 1))
 
     def _search_beside_newest(self, rgb: np.ndarray) -> None:
-        """Once for each track, since hands come in pairs."""
-        if self._tracks and self._tracks[-1].key > self._newest_key:
-            region, self._newest_key = self._tracks[-1].region, self._tracks[-1].key
-            view = View(region.x, region.y, min(3.5 * region.side, rgb.shape[1]))
-            self._search(rgb, view, self._effort.whole_view_evidence)
+        """A few times for each new track, since hands come in pairs."""
+        if not self._tracks:
+            return
+        newest = self._tracks[-1]
+        if newest.key > self._newest_key:
+            self._newest_key, self._beside = newest.key, list(_BESIDE_VIEWS)
+        if self._beside and len(self._tracks) == 1:
+            (shift, width), region = self._beside.pop(0), newest.region
+            # A right hand's partner is on the image's right.
+            x = region.x + newest.side * shift * region.side
+            view = View(x, region.y, min(width * region.side, rgb.shape[1]))
+            self._search(rgb, view, _EVIDENCE_BESIDE, _THOROUGH.min_palm)
 
     def _uncover(self, rgb: np.ndarray, track: Track, cover: Track) -> bool:
         """Ask for the hidden hand by its side, where it would be by now."""
@@ -179,7 +188,9 @@ class OnnxFinder:
                 self._tracks.append(found)
                 return
 
-    def _search(self, rgb: np.ndarray, view: View, needed: float | None = None) -> bool:
+    def _search(
+        self, rgb: np.ndarray, view: View, needed: float | None = None, min_palm: float = 0
+    ) -> bool:
         """Track the new hands in a view. True if there were any."""
         if self._full:
             return False
@@ -189,10 +200,9 @@ class OnnxFinder:
                 if view.width < 0.9 * rgb.shape[1]
                 else self._effort.whole_view_evidence
             )
-        min_palm = self._effort.min_palm if needed > 0 else _THOROUGH.min_palm
         self.palm_searches += 1
         before = len(self._tracks)
-        for score, region in self._palms.detect(rgb, view, min_palm):
+        for score, region in self._palms.detect(rgb, view, min_palm or self._effort.min_palm):
             # A weak detection on a tracked hand is that hand; a strong one may be its partner.
             most_overlap = 0.45 if score > (0.45 if view.shape == QUICK else 0.6) else 0.1
             if self._full or any(region.overlap(t.region) > most_overlap for t in self._tracks):

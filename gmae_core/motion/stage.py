@@ -36,7 +36,7 @@ class MotionStage:
     def reset(self) -> None:
         """Start a new stream."""
         self._observer = Observer(self.model.spec)
-        self._spotter = Spotter(self.model.folder.card.threshold)
+        self._spotter = Spotter(self.model.folder.card.threshold_of)
         self._moments: deque[_Moment] = deque(maxlen=2 * self.model.spec.frames)
         self._due_s = self._moved_s = -math.inf
 

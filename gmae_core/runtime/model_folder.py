@@ -45,9 +45,12 @@ class ModelCard(Settings):
     credit: str = ""
     sha256: dict[str, str] = Field(default_factory=dict)
 
+    def threshold_of(self, label: str) -> float:
+        return max(self.threshold, self.stricter.get(label, 0.0))
+
     def decide(self, label: str, confidence: float) -> Reading:
         """A handshape that is not sure enough is `none`."""
-        if label == NONE or confidence >= max(self.threshold, self.stricter.get(label, 0.0)):
+        if label == NONE or confidence >= self.threshold_of(label):
             return Reading(label, confidence)
         return Reading(NONE, 1 - confidence)
 

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
+import numpy as np
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
@@ -20,6 +21,8 @@ from gmae_core.children import start_child
 from gmae_core.progress import progress
 from gmae_core.rows import Row
 from gmae_core.sim.demo_script import POSES, Stage
+from gmae_core.sim.render import Look, draw_hand
+from gmae_core.sim.skeleton import hand_state
 from gmae_ros import convert
 from gmae_ros.bench.rig import Rig, rig_for, start_ros
 from gmae_ros.processes import Graph
@@ -41,8 +44,17 @@ class _Trials:
         noise = convert.image_message(Stage().empty, Header())
         noise.data = array.array("B", os.urandom(len(noise.data)))
         faults: dict[str, Fault] = {
-            "an open palm": partial(self._showing, self._poses["open_palm"])
+            "the operator's hand opens": partial(self._showing, self._poses["open_palm"])
         }
+        both = Stage().show(POSES["thumb_up"])
+        draw_hand(
+            both,
+            Stage().keypoints_px(hand_state("open_palm", 4)),
+            Look(np.array([190.0, 140, 110]), np.zeros(3)),
+        )
+        faults["a second hand's palm appears"] = partial(
+            self._showing, convert.image_message(both, Header())
+        )
         for node, how in itertools.product(self._graph.processes, ("kill", "freeze")):
             name = f"{how} {node}{', then a palm' * (node in _BYSTANDERS)}"
             faults[name] = partial(self._breaking, node, how == "kill")

@@ -9,6 +9,7 @@ from gmae_core.errors import GmaeError
 from gmae_core.labels import HANDSHAPES
 
 CALL = "{name: x, type: std_srvs/Trigger}"
+BOMB = "a0: &a0 1\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}, *a{n}]\n" for n in range(20))
 
 
 @pytest.fixture
@@ -24,6 +25,10 @@ def bind(tmp_path):
     ("text", "message"),
     [
         ("handshapes: {thumbs_up: {velocity: {forward: 1}}}", "Did you mean 'thumb_up'"),
+        ("# nothing", "is empty"),
+        pytest.param("#" * 1_000_001, "over the limit of 1 MB", id="large"),
+        pytest.param("[" * 5000, "nested over 32 deep", id="deep"),
+        pytest.param(BOMB, "over 100,000 values", id="aliases"),
         ("arm: peace", "'peace' is not known"),
         ("handshapes: {ok: {velocity: {forward: 2}}}", "less than or equal to 1"),
         ("handshapes: {ok: {velocty: {forward: 1}}}", "velocty: no such setting"),

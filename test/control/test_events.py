@@ -14,7 +14,7 @@ def debounce(labels, fps=30):
 
 
 def spot(readings):
-    spotter = Spotter(0.8)
+    spotter = Spotter(lambda _: 0.8)
     return [r[0] for step, r in enumerate(readings) if spotter.update(Reading(*r), step / 10)]
 
 

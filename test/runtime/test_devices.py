@@ -19,46 +19,12 @@ from gmae_core.runtime.session import BoundRunner, Graph, fits_half_precision, h
 from gmae_core.sim.demo_script import POSES
 
 # Operators that onnx-tensorrt's docs/operators.md lists as supported. Add none unchecked.
-TENSORRT_OPERATORS = {
-    *[
-        "Add",
-        "BatchNormalization",
-        "Cast",
-        "Clip",
-        "Concat",
-        "Constant",
-        "Conv",
-        "Div",
-        "Erf",
-        "Exp",
-    ],
-    *["Flatten", "Gather", "Gemm", "GlobalAveragePool", "Identity", "LayerNormalization", "MatMul"],
-    *[
-        "MaxPool",
-        "Mul",
-        "Neg",
-        "PRelu",
-        "Pow",
-        "ReduceMax",
-        "ReduceMean",
-        "ReduceSum",
-        "Relu",
-        "Reshape",
-    ],
-    *[
-        "Resize",
-        "Shape",
-        "Sigmoid",
-        "Slice",
-        "Softmax",
-        "Split",
-        "Sqrt",
-        "Squeeze",
-        "Sub",
-        "Transpose",
-    ],
-    "Unsqueeze",
-}
+TENSORRT_OPERATORS = """
+    Abs Add AveragePool BatchNormalization Cast Clip Concat Constant ConstantOfShape Conv Div Erf
+    Exp Flatten Gather Gemm GlobalAveragePool Identity LayerNormalization MatMul MaxPool Min Mod Mul
+    Neg PRelu Pad Pow ReduceMax ReduceMean ReduceSum Relu Reshape Resize Shape Sigmoid Slice Softmax
+    Split Sqrt Squeeze Sub Transpose Unsqueeze
+"""
 
 
 def gpu_graph(name):
@@ -71,6 +37,8 @@ def gpu_graph(name):
         ]
     if name == "landmarks":
         return store.landmark_model("cuda"), [crop]
+    if name == "hinted":
+        return store.hinted_landmark_model("cuda"), [crop, np.ones((1, 1), np.float32)]
     if name == "handshape":
         return ModelFolder.open("", "handshape").read(GRAPH), [
             normalised(np.array([[points, points]]))
@@ -85,20 +53,23 @@ def gpu_graph(name):
     ]
 
 
-NETWORKS = ["palm", "landmarks", "handshape", "frames", "motion"]
+NETWORKS = ["palm", "landmarks", "hinted", "handshape", "frames", "motion"]
 
 
 @pytest.mark.parametrize("name", NETWORKS)
 def test_graphs_use_only_operators_that_tensorrt_has(name):
     graph = onnx.load_from_string(gpu_graph(name)[0]).graph
-    assert {node.op_type for node in graph.node} <= TENSORRT_OPERATORS
+    assert {node.op_type for node in graph.node} <= set(TENSORRT_OPERATORS.split())
 
 
 def test_a_graph_whose_values_overflow_fp16_stays_in_fp32():
-    assert [name for name in NETWORKS if not fits_half_precision(gpu_graph(name)[0])] == ["frames"]
+    assert all(fits_half_precision(gpu_graph(name)[0]) for name in NETWORKS)
+    model = onnx.load_from_string(gpu_graph("frames")[0])
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.float32([1e5]), "variance"))
+    assert not fits_half_precision(model.SerializeToString())
 
 
-@pytest.mark.parametrize("name", [name for name in NETWORKS if name != "frames"])
+@pytest.mark.parametrize("name", NETWORKS)
 def test_fp16_copies_keep_their_accuracy(name):
     """Every tensor is exposed, or the CPU provider would skip the rounding between operators."""
     content, inputs = gpu_graph(name)
@@ -120,6 +91,12 @@ def test_fp16_copies_keep_their_accuracy(name):
     assert all(np.isfinite(tensor).all() for tensor in results[1])
     for exact, rounded in zip(results[0], results[1][:kept], strict=True):
         assert np.abs(exact - rounded).max() <= 0.01 * np.abs(exact).max()
+
+
+def test_the_hinted_graph_has_the_fixed_shapes_that_bound_buffers_need():
+    content, inputs = gpu_graph("hinted")
+    session = ort.InferenceSession(content, providers=["CPUExecutionProvider"])
+    assert BoundRunner(session, "cpu").run(*inputs)[1] > 0.5
 
 
 def test_bound_buffers_give_each_run_its_own_answer():

@@ -10,6 +10,7 @@ import pytest
 import torch
 from safetensors.torch import load_file
 from support.command import GMAE, gmae, json_lines
+from support.media import film, save_video, stroke
 
 from gmae_core.errors import InputError, ModelError
 from gmae_core.training.gmae.finetune import finetune
@@ -120,3 +121,11 @@ def test_the_papers_recipe():
     assert (first.batch_size, first.epochs, second.epochs, second.inputs) == (64, 500, 250, "video")
     with pytest.raises(InputError, match="epoch: Extra inputs"):
         load_recipe(paper, "pretrain", {"epoch": 3})
+
+
+def test_an_added_motion_that_would_take_a_kept_ones_place_is_refused(tmp_path):
+    for take in range(3):
+        save_video(tmp_path / "data" / "next" / f"{take}.mp4", film(stroke(2.2 + take / 3, 0), 15))
+    with pytest.raises(InputError, match="looks like swipe_"):
+        finetune(tmp_path / "data", tmp_path / "model", Recipe(extend="motion", steps=200))
+    assert not (tmp_path / "model").exists()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +14,11 @@ from torch import Tensor
 
 from gmae_core.datasets.clips import load_clip
 from gmae_core.errors import InputError
+from gmae_core.evaluation.predict import shown_motion
 from gmae_core.hands.hand import palm_length, straight_fingers
 from gmae_core.labels import MOTIONS, NONE
 from gmae_core.motion.clip import Clip, ClipSpec
+from gmae_core.motion.model import MotionModel
 from gmae_core.sim.motion_clips import HandPhoto
 from gmae_core.sim.real_poses import RealPoses
 from gmae_core.training.gmae.batches import Example
@@ -23,7 +26,7 @@ from gmae_core.training.shipped.motion_data import Material, simulated
 
 # The start of a new motion may look like a kept one, which must then keep quiet.
 UNDER_WAY = "(under way)"
-_REHEARSED_TAKES = 1430
+_REHEARSED_TAKES, _SURE = 1430, 0.85
 _BACKGROUND_WEIGHT = 1.5  # against the added motions, all together
 
 
@@ -52,8 +55,8 @@ def own_examples(
 
 def rehearsal(
     files: Sequence[tuple[Path, str]], labels: tuple[str, ...], spec: ClipSpec, scratch: Path
-) -> list[tuple[str, Example]]:
-    """Simulated takes, some with the user's own hand, under the shipped names of their motions."""
+) -> list[Example]:
+    """Simulated takes, some with the user's own hand, which are left to the kept model."""
     hands = np.concatenate(
         [load_clip(file).landmarks.reshape(-1, 21, 3) for file, _ in files[:200]]
     )
@@ -63,18 +66,22 @@ def rehearsal(
     photos = [HandPhoto(np.empty(0), hand, bool(straight_fingers(hand).all())) for hand in hands]
     takes = simulated(spec, _REHEARSED_TAKES, 3, Material(False, photos, RealPoses(hands)), scratch)
     scale = _BACKGROUND_WEIGHT * (len(labels) - 2) / sum(take.weight for take in takes)
-    named = [(MOTIONS[take.label], take) for take in takes]
-    return [
-        (
-            name,
-            replace(
-                take,
-                label=labels.index(name if name in labels else NONE),
-                weight=take.weight * scale,
-            ),
-        )
-        for name, take in named
-    ]
+    places = [labels.index(name if name in labels else NONE) for name in MOTIONS]
+    return [replace(take, label=places[take.label], weight=take.weight * scale) for take in takes]
+
+
+def check_nothing_is_lost(kept: MotionModel, files: Sequence[tuple[Path, str]]) -> None:
+    """A motion that the kept model surely reads as one of its own would take that one's place."""
+    for label in sorted({label for _, label in files} - {*kept.labels, NONE}):
+        clips = [load_clip(file) for file, name in files if name == label][:20]
+        readings = (shown_motion(kept, clip) for clip in clips)
+        votes = Counter(r.label for r in readings if r.label != NONE and r.confidence > _SURE)
+        for other, count in votes.most_common(1):
+            if 2 * count > len(clips):
+                raise InputError(
+                    f"{label} looks like {other}, and would take its place. Choose another "
+                    f"motion, or name it {other} to add to that one."
+                )
 
 
 def _windows(

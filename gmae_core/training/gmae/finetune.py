@@ -6,7 +6,7 @@ import logging
 import math
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -20,9 +20,15 @@ from gmae_core.datasets.splits import check_classes, share_of_each_class, split_
 from gmae_core.errors import InputError
 from gmae_core.labels import NONE, canonical, mirror_indices
 from gmae_core.motion.clip import ClipSpec, nearest_frames, whole_clip_windows
+from gmae_core.motion.model import MotionModel
 from gmae_core.progress import OnStep, unwatched
 from gmae_core.runtime.model_folder import ModelCard, ModelFolder, check_replaceable
-from gmae_core.training.gmae.addition import UNDER_WAY, own_examples, rehearsal
+from gmae_core.training.gmae.addition import (
+    UNDER_WAY,
+    check_nothing_is_lost,
+    own_examples,
+    rehearsal,
+)
 from gmae_core.training.gmae.batches import Example, WindowBatches, balanced, collate
 from gmae_core.training.gmae.encoder import Batch, Classifier
 from gmae_core.training.gmae.recipe import Recipe
@@ -33,7 +39,7 @@ log = logging.getLogger(__name__)
 
 _DEFAULT_EPOCHS, _DEFAULT_STEPS = 250, (800, 2500)
 _FAMILIAR_BATCHES = 12
-_ADDITION_STEPS, _LEAST_KEPT = 175, 0.7
+_ADDITION_STEPS = 175  # for each added motion, and for the background
 _Clips = list[tuple[Path, str]]
 
 
@@ -45,6 +51,7 @@ class Task:
     validation: Sequence[Example]
     filmed_share: float = 0.75
     threshold: float = 0.8
+    stricter: dict[str, float] = field(default_factory=dict)
 
 
 def finetune(
@@ -74,6 +81,7 @@ def finetune_on(
         kind="motion",
         labels=task.labels,
         threshold=task.threshold,
+        stricter=task.stricter,
         preprocessing=task.spec,
         architecture=recipe.architecture.model_dump(),
         credit=recipe.credit_with(credit),
@@ -134,10 +142,11 @@ def _extend(data: Data, recipe: Recipe, out: Path, ranks: Ranks, on_step: OnStep
         labels = (*(name for name in names if name != NONE), UNDER_WAY, NONE)
         if len(labels) == 2:
             raise InputError("There is only background to learn. Add clips of a motion.")
+        check_nothing_is_lost(MotionModel(base.path), train)
         if ranks.leads:
             shutil.rmtree(takes, ignore_errors=True)
         rehearsed = rehearsal(train, labels, spec, takes)
-    examples = own_examples(train, labels, spec) + [example for _, example in rehearsed]
+    examples = own_examples(train, labels, spec) + rehearsed
     held_out = [e for file in validation for e in own_examples([file], labels, spec)[:1]]
     task = Task(labels, spec, examples, held_out, filmed_share=0)
     steps = recipe.steps or min(_ADDITION_STEPS * (len(labels) - 1), _DEFAULT_STEPS[1])
@@ -146,7 +155,6 @@ def _extend(data: Data, recipe: Recipe, out: Path, ranks: Ranks, on_step: OnStep
     if not ranks.leads:
         return None
     finish_run(run_folder(out))
-    _check_nothing_is_lost(added, task, rehearsed)
     shutil.rmtree(takes)
     kept.additions.append(added)
     changes = {
@@ -156,18 +164,6 @@ def _extend(data: Data, recipe: Recipe, out: Path, ranks: Ranks, on_step: OnStep
     }
     save_classifier(kept, card.model_copy(update=changes), out)
     return _accuracy(added, task, torch.device("cpu")) if held_out else None
-
-
-def _check_nothing_is_lost(
-    added: Classifier, task: Task, rehearsed: list[tuple[str, Example]]
-) -> None:
-    for name in sorted({name for name, _ in rehearsed} - set(task.labels)):
-        shown = [example for label, example in rehearsed if label == name][:40]
-        if _accuracy(added, replace(task, validation=shown), torch.device("cpu")) < _LEAST_KEPT:
-            raise InputError(
-                f"A new motion looks like {name}, and would take its place. Choose another "
-                f"motion, or name it {name} to add to that one."
-            )
 
 
 def _prepare(data: Data, recipe: Recipe) -> Task:

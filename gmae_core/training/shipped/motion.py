@@ -21,6 +21,8 @@ from gmae_core.training.shipped.motion_data import (
 
 _RECIPE = Recipe(frames=20, credit=HAGRID)
 SPEC = _RECIPE.clip_spec(2.0).model_copy(update={"whole_clips": False})
+# These go on for many windows, so they can wait for a surer one than a swipe can.
+_LASTING = dict.fromkeys(("circle_cw", "circle_ccw", "wave", "beckon"), 0.9)
 _FILMED_TAKES, _UNFILMED_TAKES, _VALIDATION_TAKES = 2400, 30000, 240
 
 
@@ -42,7 +44,9 @@ def build_motion(data: Path, out: Path) -> float | None:
     )
     real = signing(data, 0.08 * sum(e.weight for e in train))
     validation = filmed_takes(data, _VALIDATION_TAKES, seed=2)
-    task = Task(MOTIONS, SPEC, train + real, validation, filmed_share=0.06, threshold=0.7)
+    task = Task(
+        MOTIONS, SPEC, train + real, validation, filmed_share=0.06, threshold=0.7, stricter=_LASTING
+    )
     settings = {"steps": 5000, "batch_size": 64, "credit": DGS}
     recipe = _RECIPE.model_copy(update=settings | {"frozen_share": 0.01, "learning_rate": 2.5e-3})
     return finetune_on(task, recipe, out, Ranks())
