@@ -24,7 +24,7 @@ LOOKOUT_HANDS = 4  # open hands beyond `max_hands`
 # can convince either one, but seldom both; zoomed views show more of them.
 _EVIDENCE_NEAR_LOST, _EVIDENCE_ZOOMED = -0.5, 4.2
 _CLOSE_UP_PALM = 0.75  # stands for the detector's score where the detector has no say
-_SLOW_CAMERA_S = 0.15
+_FAST_CAMERA_S, _SLOW_CAMERA_S = 0.048, 0.15
 _RECOVERY_FRAMES, _HIDDEN_S = 4, 0.6
 _PARTNER_PALM, _EVIDENCE_BESIDE = 0.5, 3.0
 _BESIDE_VIEWS = ((0.0, 3.5), (1.1, 2.4), (-1.1, 2.4), (0.9, 1.9))  # shift and width, in regions
@@ -78,7 +78,7 @@ class OnnxFinder:
         else:
             slow, self._room = interval_s > _SLOW_CAMERA_S, self._max_hands + self._spare
             self._effort = _THOROUGH if slow else _THRIFTY
-            self._follow(rgb)
+            self._follow(rgb, may_carry=interval_s < _FAST_CAMERA_S)
             self._recover(rgb, interval_s)
             if not self._full:
                 self._search_beside_newest(rgb)
@@ -93,29 +93,32 @@ class OnnxFinder:
     def _full(self) -> bool:
         return len(self._tracks) >= self._room
 
-    def _follow(self, rgb: np.ndarray) -> None:
+    def _follow(self, rgb: np.ndarray, may_carry: bool) -> None:
         previous, self._tracks = self._tracks, []
         neighbours = previous + [track for track, _ in self._lost]
         answers = []
         for track in previous:
             beside = next((t for t in neighbours if t is not track and track.is_near(t)), None)
-            found = self._look(
-                rgb,
-                track.ahead,
-                track.side if beside else 0,
-                beside if beside in previous else None,
-            )
-            answers.append((track, found, beside is not None))
+            if beside:
+                found = self._look(
+                    rgb, track.ahead, track.side, beside if beside in previous else None
+                )
+                found = found and found.continuing(track, echoed=True)
+            elif may_carry and (found := track.carried_to(rgb)):
+                found = found.continuing(track, echoed=True)
+            elif found := self._look(rgb, track.ahead):
+                found = found.continuing(track, echoed=False)
+                found = found.remembering(track, rgb) if may_carry else found
+            answers.append((track, found))
         # Where two tracks have fallen on one hand, the one that had to move less keeps it.
         answers.sort(key=lambda answer: answer[1].apart_px(answer[0]) if answer[1] else 0)
-        kept = {}
-        for track, found, hinted in answers:
+        for track, found in answers:
             if found and self._is_new(found):
                 self._tracks.append(found)
-                kept[track.key] = found.continuing(track, hinted)
             else:
                 self._lost.append((track.coasting(), 0))
-        self._tracks = [kept[track.key] for track in previous if track.key in kept]
+        order = [track.key for track in previous]
+        self._tracks.sort(key=lambda track: order.index(track.key))
 
     def _recover(self, rgb: np.ndarray, interval_s: float) -> None:
         """Search closely around each hand that was just lost, and longer for one that is hidden."""
@@ -151,7 +154,7 @@ class OnnxFinder:
             return False
         found = self._look(rgb, track.region, track.side, cover)
         if found and found.sighting.confidence > _SURE_PRESENCE and self._is_new(found):
-            self._tracks.append(replace(found.continuing(track, hinted=True), step=track.step))
+            self._tracks.append(replace(found.continuing(track, echoed=True), step=track.step))
             return True
         return False
 

@@ -12,10 +12,10 @@ import numpy as np
 
 from gmae_core.hands.convert import LANDMARK_IMAGE, FloatWriter, conv_parts, landmark_outputs
 from gmae_core.hands.onnx_builder import OnnxBuilder
+from gmae_core.hands.prune import LANES
 from gmae_core.hands.tflite_reader import Layer, LayerGraph
 
 Ranges = dict[str, np.ndarray]  # tensor → [3, channels]: lowest, mean and highest value
-_LANES = 16  # ONNX Runtime's fast depthwise kernel needs channels in multiples of this.
 _ONE = np.float32(1)
 
 
@@ -117,8 +117,8 @@ def _quantized_conv(
     shift = weights * by_input(source.offset) + rounding * by_input(source.mean - source.offset)
     bias = np.round((bias + shift.sum(axis=(1, 2, 3)) - target.offset) / scales)
 
-    extra_out = -len(codes) % _LANES
-    extra_in = -codes.shape[1] % _LANES if codes.shape[1] > 3 else 0
+    extra_out = -len(codes) % LANES
+    extra_in = -codes.shape[1] % LANES if codes.shape[1] > 3 else 0
     attributes["group"] = len(codes) + extra_out if depthwise else 1
     return (
         np.pad(codes, ((0, extra_out), (0, extra_in), (0, 0), (0, 0))).astype(np.int8),

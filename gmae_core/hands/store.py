@@ -10,12 +10,16 @@ import tempfile
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 from safetensors.numpy import load_file
 
 from gmae_core.errors import ModelError
 from gmae_core.files import cache_dir, replacing
+
+if TYPE_CHECKING:
+    from gmae_core.hands.tflite_reader import LayerGraph
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +32,7 @@ _SHA256 = {
     "hand_landmark_full": "11c272b891e1a99ab034208e23937a8008388cf11ed2a9d776ed3d01d0ba00e3",
     "hand_landmark_lite": "048edd3645c9bf7397d19a9f6e3a42957d6e414c9bea6598030a2e9b624156e6",
 }
-_CONVERTER_FILES = ("convert.py", "onnx_builder.py", "quantize.py", "tflite_reader.py")
+_CONVERTER_FILES = ("convert.py", "onnx_builder.py", "prune.py", "quantize.py", "tflite_reader.py")
 
 
 def original(name: str) -> bytes:
@@ -70,6 +74,13 @@ def palm_model(device: str) -> bytes:
     return _converted("palm-cpu" if device == "cpu" else "palm", build)
 
 
+def landmark_graph() -> LayerGraph:
+    from gmae_core.hands.prune import pruned
+    from gmae_core.hands.tflite_reader import read_tflite
+
+    return pruned(read_tflite(original("hand_landmark_full")))
+
+
 def landmark_model(device: str) -> bytes:
     return _converted(f"landmarks-{_precision(device)}", lambda: _landmarks(device))
 
@@ -100,9 +111,8 @@ def _precision(device: str) -> str:
 def _landmarks(device: str, also_output: tuple[str, ...] = ()) -> bytes:
     from gmae_core.hands.convert import convert_landmarks
     from gmae_core.hands.quantize import quantize_landmarks
-    from gmae_core.hands.tflite_reader import read_tflite
 
-    graph = read_tflite(original("hand_landmark_full"))
+    graph = landmark_graph()
     if _precision(device) == "float":
         return convert_landmarks(graph, also_output)
     return quantize_landmarks(graph, load_file(RANGES_FILE), also_output)

@@ -8,10 +8,12 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from gmae_core.hands.flow import Keyframe
 from gmae_core.hands.hand import Sighting, palm_centre, palm_length, straight_fingers
 from gmae_core.hands.region import Region
 
 _FLESH_PALMS, _LEAST_SHOWN = 0.1, 4  # landmarks that must lie clear of the other hand
+_STEADY, _SURE = 0.02, 0.9  # of a region's side, from one frame to the next; presence
 _NEAR = 0.5  # of a region's side, between two centres: the other hand reaches into the crop
 
 
@@ -21,6 +23,7 @@ class Track:
     region: Region  # where to look next
     vote: float  # positive for a right hand
     step: tuple[float, float] = (0.0, 0.0)  # pixels moved since the previous frame
+    keyframe: Keyframe | None = None  # if the next frame may do without the network
 
     @property
     def key(self) -> int:
@@ -51,11 +54,25 @@ class Track:
         region = replace(old, x=old.x + 0.7 * dx, y=old.y + 0.7 * dy)
         return replace(self, region=region, step=(0.7 * dx, 0.7 * dy))
 
-    def continuing(self, old: Track, hinted: bool) -> Track:
-        """This sighting as the next of `old`. A hinted answer only echoes the side it was given."""
+    def continuing(self, old: Track, echoed: bool) -> Track:
+        """This sighting as the next of `old`. A hinted or carried one only echoes its side."""
         step = self.region.x - old.region.x, self.region.y - old.region.y
-        vote = old.vote if hinted else self.vote + 0.9 * old.vote
+        vote = old.vote if echoed else self.vote + 0.9 * old.vote
         return Track(replace(self.sighting, track=old.key), self.region, vote, step)
+
+    def remembering(self, old: Track, rgb: np.ndarray) -> Track:
+        """With a keyframe, if the network is sure of the hand and its answers have settled."""
+        steady = self.apart_px(old) < _STEADY * self.region.side
+        if not (steady and self.sighting.confidence > _SURE):
+            return self
+        return replace(self, keyframe=Keyframe(rgb, self.sighting, self.region))
+
+    def carried_to(self, rgb: np.ndarray) -> Track | None:
+        """By optical flow. The result has no keyframe, so the network sees the next frame."""
+        sighting = self.keyframe.carried_to(rgb) if self.keyframe else None
+        if sighting is None:
+            return None
+        return Track(sighting, Region.around_landmarks(sighting.landmarks), 0.0)
 
     def apart_px(self, other: Track) -> float:
         offsets = (self.sighting.landmarks - other.sighting.landmarks)[:, :2]

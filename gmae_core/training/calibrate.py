@@ -8,15 +8,14 @@ import numpy as np
 
 from gmae_core.hands.convert import convert_landmarks
 from gmae_core.hands.quantize import Ranges, trunk
-from gmae_core.hands.store import original
-from gmae_core.hands.tflite_reader import read_tflite
+from gmae_core.hands.store import landmark_graph
 from gmae_core.runtime.network import Network
 
 _MARGIN = 1.15  # Clipping a value costs more than a coarser step, so ranges leave room.
 
 
 def calibrate(crops: Sequence[np.ndarray]) -> Ranges:
-    graph = read_tflite(original("hand_landmark_full"))
+    graph = landmark_graph()
     names = tuple(layer.output for layer in trunk(graph))
     network = Network("the landmark network", lambda _: convert_landmarks(graph, names), "cpu")
     measured = [

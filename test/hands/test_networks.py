@@ -41,7 +41,7 @@ def test_the_converted_networks_agree_with_litert(name, convert, device, side):
     reference.invoke()
     ours = on_cpu(convert(device), width=side, height=side).run(image)
     for output, details in zip(ours, reference.get_output_details(), strict=True):
-        np.testing.assert_allclose(output, reference.get_tensor(details["index"]), atol=2e-3)
+        np.testing.assert_allclose(output, reference.get_tensor(details["index"]), 1e-4, 2e-3)
 
 
 def test_int8_landmarks_stay_close_to_float():

@@ -5,7 +5,8 @@ from support.media import film, photo, stage, stroke
 
 from gmae_core import HandTracker
 from gmae_core.errors import InputError
-from gmae_core.hands.hand import hand_size
+from gmae_core.hands.hand import hand_size, straight_fingers
+from gmae_core.hands.landmarks import LandmarkModel
 from gmae_core.sim.demo_script import POSES
 
 EMPTY = np.full((480, 640, 3), 120, np.uint8)
@@ -28,6 +29,22 @@ def test_a_swiping_hand_keeps_its_id(tracker):
     frames = run(tracker, [rgb for rgb, _ in film(stroke(3, 0, 0.3, 0.2))])
     assert len({tuple(hand.id for hand in hands) for hands in frames}) == 1
     assert frames[0]
+
+
+def test_a_steady_hand_is_followed_with_fewer_runs_of_the_network(tracker, monkeypatch):
+    locate, runs = LandmarkModel.locate, []
+    monkeypatch.setattr(LandmarkModel, "locate", lambda *a: runs.append(1) or locate(*a))
+    frames = run(tracker, [np.roll(photo("victory"), 2 * index, axis=1) for index in range(40)])
+    assert 20 <= len(runs) < 30
+    steps = np.diff([hands[0].landmarks[:, 0].mean() for hands in frames[10:]])
+    assert steps == pytest.approx(2, abs=1.2)
+
+
+@pytest.mark.parametrize("wait", [10, 11])
+def test_a_steady_hand_that_opens_or_vanishes_is_seen_to_at_once(tracker, wait):
+    ((hand,),) = run(tracker, [photo("victory")] * wait + [photo("open_palm")])[-1:]
+    assert straight_fingers(hand.landmarks).all()
+    assert not run(tracker, [photo("victory")] * wait + [EMPTY])[-1]
 
 
 def test_two_hands_keep_their_ids_and_sides(tracker):
