@@ -12,15 +12,18 @@ from typing import Any
 import cv2
 import numpy as np
 from PIL import Image, ImageOps
+from pillow_heif import register_heif_opener
 
 from gmae_core.errors import InputError
 from gmae_core.frames.frame import Frame
 from gmae_core.frames.ros_image import check_size, to_8_bits
 
-IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff"}
+IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".bmp", ".webp", ".tif", ".tiff", ".heic", ".heif"}
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".gif"}
 # Playlists are left out, because they name other files and addresses.
 _CONTAINERS = {"format_whitelist": "mov,mp4,matroska,webm,avi,gif,mpeg,mpegts,flv,ogg,asf"}
+
+register_heif_opener()  # iPhones save HEIC.
 
 
 def find_files(folder: Path, suffixes: set[str]) -> list[Path]:
@@ -42,7 +45,7 @@ def read_image(path: Path) -> np.ndarray:
             if image.mode.startswith("I"):
                 return cv2.cvtColor(to_8_bits(np.asarray(image)), cv2.COLOR_GRAY2RGB)
             return np.asarray(image.convert("RGB"))
-    except (OSError, ValueError, Image.DecompressionBombError, InputError) as error:
+    except (OSError, EOFError, ValueError, Image.DecompressionBombError, InputError) as error:
         raise InputError(f"{path} cannot be read as an image: {error}") from error
 
 

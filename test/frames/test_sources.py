@@ -27,11 +27,12 @@ def test_a_phone_video_is_turned_upright(tmp_path):
     assert np.abs(next(read_source(tmp_path / "phone.mp4")).rgb.astype(int) - RGB).mean() < 8
 
 
-def test_a_phone_photo_is_turned_upright(tmp_path):
+@pytest.mark.parametrize("name", ["IMG.JPG", "IMG.HEIC"])
+def test_a_phone_photo_is_turned_upright(tmp_path, name):
     exif = Image.Exif()
     exif[0x0112] = 6
-    Image.fromarray(np.rot90(RGB)).save(tmp_path / "IMG.JPG", exif=exif)
-    assert np.abs(next(read_source(tmp_path / "IMG.JPG")).rgb.astype(int) - RGB).mean() < 8
+    Image.fromarray(np.rot90(RGB)).save(tmp_path / name, exif=exif.tobytes())
+    assert np.abs(next(read_source(tmp_path)).rgb.astype(int) - RGB).mean() < 8
 
 
 def test_a_folder_gives_its_photos_and_names_the_broken_one(tmp_path, caplog):
@@ -81,7 +82,7 @@ def test_real_cameras_decode_and_their_depth_is_refused(data):
     assert outcomes == {True, "depth"}
 
 
-@pytest.mark.parametrize("name", ["a.mp4", "a.gif", "a.png", "a.bag", "a.mcap", "a.db3"])
+@pytest.mark.parametrize("name", ["a.mp4", "a.gif", "a.png", "a.heic", "a.bag", "a.mcap", "a.db3"])
 def test_a_corrupt_file_is_named(tmp_path, name):
     (tmp_path / name).write_bytes(b"not what it says")
     with pytest.raises(InputError, match=name):

@@ -8,7 +8,7 @@ const ENOUGH = 5, MOTION_S = 2;
 const WORDING = {
   handshape: {
     capture: `Capture ${ENOUGH}`,
-    accept: "image/*,video/*",
+    accept: "image/*,.heic,video/*",
     advice: "Hold the shape, and turn and move your hand a little between shots.",
   },
   motion: {
