@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -13,13 +13,17 @@ from typer import Argument, Exit, Option
 from gmae_core.checkup import Finding, check_installation, failure
 from gmae_core.cli import bench
 from gmae_core.cli.app import app, run
-from gmae_core.cli.options import DeviceOption, JsonOption
+from gmae_core.cli.options import DeviceOption
 from gmae_core.cli.studio import run_studio
 from gmae_core.errors import GmaeError, InputError
-from gmae_core.extras import needs_extra
+from gmae_ros.availability import needs_ros
+from gmae_ros.bench import commands
 
 Namespace = Annotated[str, Option(help="Of the nodes.")]
 ImageTopic = Annotated[str, Option(help="Default: the one that landmark_node reads.")]
+
+for _command in (commands.graph, commands.faults, commands.soak):
+    bench.app.command()(_command)
 
 
 @app.command(rich_help_panel="With ROS")
@@ -29,7 +33,7 @@ def up(
     ] = None,
 ) -> None:
     """Start the nodes, as `ros2 launch gmae_ros hri.launch.py` does."""
-    with _needs_ros():
+    with needs_ros():
         from gmae_ros.graph import describe_graph
         from gmae_ros.processes import running
 
@@ -50,7 +54,7 @@ def demo(
     device: DeviceOption = "auto",
 ) -> None:
     """Drive a simulated robot with the real nodes. Nothing leaves this machine."""
-    with _needs_ros():
+    with needs_ros():
         from gmae_ros.demo import run_demo
 
     has_display = os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")
@@ -91,7 +95,7 @@ def record(
     namespace: Namespace = "",
 ) -> None:
     """Record labelled takes into a bag, with prompts. The robot cannot be armed meanwhile."""
-    with _needs_ros():
+    with needs_ros():
         from gmae_core.recording.script import plan_takes
         from gmae_ros import guided
 
@@ -115,7 +119,7 @@ def deploy(
     """On the robot: swap a model into the running node, and keep it across restarts."""
     if (model is None) == (rollback is None):
         raise InputError("Give a model folder, or --rollback handshape or motion.")
-    with _needs_ros():
+    with needs_ros():
         from gmae_ros.deploy import deploy, roll_back
         from gmae_ros.session import session
 
@@ -143,7 +147,7 @@ def doctor(
 def _findings(namespace: str, image_topic: str, cmd_vel_topic: str) -> Iterator[Finding]:
     yield from check_installation(f"/{namespace.strip('/')}")
     try:
-        with _needs_ros():
+        with needs_ros():
             from gmae_ros.doctor import check_graph
             from gmae_ros.session import session
     except GmaeError as error:
@@ -151,59 +155,6 @@ def _findings(namespace: str, image_topic: str, cmd_vel_topic: str) -> Iterator[
         return
     with session(namespace) as link:
         yield from check_graph(link, image_topic, cmd_vel_topic)
-
-
-@bench.app.command("faults")
-def bench_faults(
-    repeats: Annotated[int, Option(min=1, help="Of each fault.")] = 20, as_json: JsonOption = False
-) -> None:
-    """Time from a fault in the running graph to the zero on cmd_vel. Needs ROS."""
-    with _needs_ros(), needs_extra("evaluate"):
-        from gmae_ros.bench.faults import fault_table
-
-    bench.show({"Time to zero": fault_table(repeats)}, as_json)
-
-
-@bench.app.command("soak")
-def bench_soak(
-    data: bench.OptionalData = None,
-    minutes: Annotated[float, Option(min=0.1)] = 30,
-    as_json: JsonOption = False,
-) -> None:
-    """Memory over a long run at 30 fps, and latency at ten times that rate. Needs ROS."""
-    with _needs_ros(), needs_extra("evaluate"):
-        from gmae_core.bench.scenes import Footage
-        from gmae_ros.bench.soak import soak_tables
-
-    bench.show(soak_tables(Footage(data, 60), minutes), as_json)
-
-
-@bench.app.command("graph")
-def bench_graph(
-    data: bench.OptionalData = None,
-    seconds: Annotated[float, Option(min=1, help="For each measurement.")] = 10,
-    as_json: JsonOption = False,
-) -> None:
-    """Latency beside a plain node around MediaPipe, and the whole graph's load. Needs ROS."""
-    bench.isolate()
-    with _needs_ros(), needs_extra("evaluate"):
-        from gmae_core.bench.scenes import Footage
-        from gmae_ros.bench.graph import graph_tables
-
-    bench.show(graph_tables(Footage(data, 60), seconds), as_json)
-
-
-@contextmanager
-def _needs_ros() -> Iterator[None]:
-    try:
-        import gmae_ros.msg  # noqa: F401
-
-        yield
-    except ImportError as error:
-        raise GmaeError(
-            f"This command needs ROS 2 and the built gmae_ros package ({error}). "
-            "Start it with ./run, or source your workspace."
-        ) from error
 
 
 def main() -> None:

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,8 @@ from typing import Any
 from ament_index_python import get_package_share_path
 
 from gmae_core.errors import InputError
-from gmae_core.yamlfiles import check_name, read_yaml
+from gmae_core.yamlfiles import check_name
+from gmae_ros.parameter_files import Parameters, apply_file, read_sections
 
 EXIT_MISCONFIGURED = 2  # Such a node ends the graph. One that dies otherwise is started again.
 RESPAWN_DELAY_S = 1.0
@@ -50,8 +50,6 @@ MODEL_NODES = {"handshape_model": "handshape_node", "motion_model": "gmae_node"}
 _COMMANDERS_OWN = ("bindings", "cmd_vel_topic", "cmd_vel_type", "base_frame", "input_timeout_s")
 _IMAGE_PUBLISHERS = ("camera_node", "overlay_node")
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
-_MISSPELT = 0.85  # Where other packages' names may stand, only one this like ours is an error.
-Parameters = dict[str, dict[str, Any]]  # node → name → value
 
 
 @dataclass(frozen=True)
@@ -71,15 +69,15 @@ def describe_graph(arguments: dict[str, str]) -> list[NodeSpec]:
     config = get_package_share_path("gmae_ros") / "config"
     nodes: Parameters = {
         section.rpartition("/")[2]: values | {"use_sim_time": False}
-        for section, values in _read_sections(config / "hri.yaml")
+        for section, values in read_sections(config / "hri.yaml")
     }
     for argument in ("preset", "camera"):
         if name := given.pop(argument, ""):
             files = {path.stem: path for path in (config / f"{argument}s").glob("*.yaml")}
             check_name(name, files, f"a shipped {argument}")
-            _apply_file(nodes, files[name], namespace)
+            apply_file(nodes, files[name], namespace)
     if params_file := given.pop("params_file", ""):
-        _apply_file(nodes, Path(params_file).expanduser(), namespace)
+        apply_file(nodes, Path(params_file).expanduser(), namespace)
     for name, text in given.items():
         if name in MODEL_NODES:
             nodes[MODEL_NODES[name]]["model"] = text
@@ -123,43 +121,6 @@ def shared_memory_environment(config: Path) -> dict[str, str]:
 
 def _environment(node: str, config: Path) -> dict[str, str]:
     return shared_memory_environment(config) if node in _IMAGE_PUBLISHERS else {}
-
-
-def _apply_file(nodes: Parameters, path: Path, namespace: str) -> None:
-    """A section that names a node applies in any namespace, unless it names another one."""
-    applied = False
-    for section, values in sorted(_read_sections(path), key=lambda item: item[0][-1] != "*"):
-        prefix, _, name = section.rpartition("/")
-        if prefix.strip("/*") not in ("", namespace.strip("/")):
-            continue
-        if "*" in name:  # Other packages' parameters may share a wildcard section.
-            ours = {key for node in nodes.values() for key in node}
-            for key in values:
-                check_name(key, ours, f"a parameter in {path}", likeness=_MISSPELT)
-            for node in nodes.values():
-                node |= {key: value for key, value in values.items() if key in node}
-        elif name in nodes:
-            for key in values:
-                check_name(key, nodes[name], f"a parameter of {name} in {path}")
-            nodes[name] |= values
-        else:
-            check_name(name, nodes, f"a node in {path}", likeness=_MISSPELT)
-        applied = applied or "*" in name or name in nodes
-    if not applied:
-        raise InputError(f"{path} has no section for any of {', '.join(nodes)} in {namespace}.")
-
-
-def _read_sections(path: Path) -> list[tuple[str, dict[str, Any]]]:
-    def walk(name: str, tree: Any, depth: int) -> Iterator[tuple[str, dict[str, Any]]]:
-        if not isinstance(tree, dict) or depth > 8:
-            raise InputError(f"{path}: expected a node's name, then ros__parameters, at '{name}'.")
-        for key, branch in tree.items():
-            if key == "ros__parameters" and name and isinstance(branch or {}, dict):
-                yield name, branch or {}
-            else:
-                yield from walk(f"{name}/{str(key).strip('/')}", branch, depth + 1)
-
-    return list(walk("", read_yaml(path), 0))
 
 
 def _typed(name: str, text: str, default: Any) -> Any:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from gmae_core.frames.media import VIDEO_SUFFIXES, find_files, read_video
 from gmae_core.hands.hand import Hand, Sighting, hand_size
 from gmae_core.hands.tracker import HandTracker
 from gmae_core.progress import progress
+from gmae_core.rows import Row
 
 _SAME_HAND = 0.5  # of a hand's size: landmarks further apart belong to another hand
 
@@ -34,15 +34,15 @@ class Agreement:
             if error < _SAME_HAND:
                 self._errors.append(100 * float(error))
 
-    def row(self) -> dict[str, Any]:
-        row: dict[str, Any] = {"hands": self._ours, "their_hands": self._theirs}
+    def row(self) -> Row:
+        row: Row = {"hands": self._ours, "their_hands": self._theirs}
         if self._errors:
             row |= {"mean_error_%": float(np.mean(self._errors))}
             row |= {"median_error_%": float(np.median(self._errors))}
         return row
 
 
-def agreement_table(sources: list[Path]) -> Iterator[dict[str, Any]]:
+def agreement_table(sources: list[Path]) -> Iterator[Row]:
     """A row for each video, or folder of videos."""
     ours, theirs = HandTracker(), HandTracker(backend="mediapipe")
     for source in sources:

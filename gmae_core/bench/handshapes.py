@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -17,9 +16,10 @@ from gmae_core.hands.tracker import HandTracker
 from gmae_core.handshape.features import pose_of
 from gmae_core.handshape.model import HandshapeModel
 from gmae_core.progress import progress
+from gmae_core.rows import Row
 
 
-def handshape_table(data: Path, split: str, model_path: str) -> Iterator[dict[str, Any]]:
+def handshape_table(data: Path, split: str, model_path: str) -> Iterator[Row]:
     tracker, model = HandTracker(), HandshapeModel(model_path)
     commands = load_bindings().commands
 

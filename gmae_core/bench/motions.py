@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from gmae_core.bench.scenes import panned
 from gmae_core.datasets.layouts import read_dataset
@@ -16,9 +15,10 @@ from gmae_core.frames.media import read_video
 from gmae_core.labels import MOTIONS, NONE
 from gmae_core.progress import progress
 from gmae_core.recognizer import Recognizer
+from gmae_core.rows import Row
 
 
-def motion_table(data: Path, model: str, tuning_only: bool) -> Iterator[dict[str, Any]]:
+def motion_table(data: Path, model: str, tuning_only: bool) -> Iterator[Row]:
     groups = {
         f"{name} (tuned on)": [
             (s.path, [Segment(s.label)] if s.label in MOTIONS and s.label != NONE else [])
@@ -53,9 +53,7 @@ def _throws(data: Path) -> list[Segment]:
     ]
 
 
-def _score(
-    recognizer: Recognizer, video: Path, segments: list[Segment], pans: bool
-) -> dict[str, Any]:
+def _score(recognizer: Recognizer, video: Path, segments: list[Segment], pans: bool) -> Row:
     score, length_s = EventScore(list(segments)), 0.0
     for frame in read_video(video):
         rgb, length_s = panned(frame.rgb, frame.stamp_s) if pans else frame.rgb, frame.stamp_s

@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import cv2
 import numpy as np
@@ -21,6 +20,7 @@ from gmae_core.hands.tracker import HandTracker
 from gmae_core.handshape.features import pose_of
 from gmae_core.handshape.model import HandshapeModel
 from gmae_core.progress import progress
+from gmae_core.rows import Row
 from gmae_core.settings import Backend
 
 _HAND_M, _VIEW_RAD = 0.15, math.radians(69)  # a gesturing hand's long side; a RealSense D435's view
@@ -63,7 +63,7 @@ def annotated_photos(data: Path, split: str) -> list[Photo]:
     return photos
 
 
-def reach_table(data: Path, split: str) -> Iterator[dict[str, Any]]:
+def reach_table(data: Path, split: str) -> Iterator[Row]:
     photos = annotated_photos(data, split)
     empty = [read_image(path) for path in find_files(data / "no_hands", IMAGE_SUFFIXES)]
     backends: tuple[Backend, ...] = ("onnx", "mediapipe")
@@ -84,7 +84,7 @@ def reach_table(data: Path, split: str) -> Iterator[dict[str, Any]]:
         }
 
 
-def size_table(data: Path, split: str) -> Iterator[dict[str, Any]]:
+def size_table(data: Path, split: str) -> Iterator[Row]:
     """Each photo is scaled until its hand has the size, and appears in a 720p stream."""
     photos = [photo for photo in annotated_photos(data, split or "test") if photo.label != "mute"]
     tracker, model, rng = HandTracker(), HandshapeModel(), np.random.default_rng(0)

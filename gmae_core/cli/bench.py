@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 from typer import Argument, Option
 
 from gmae_core.cli.options import DataArgument, DeviceOption, JsonOption, ModelOption
 from gmae_core.extras import needs_extra
+from gmae_core.rows import Row
 
 app = typer.Typer()
 _DATA_HELP = "The folder of public data sets: see docs/models.md."
@@ -157,7 +158,7 @@ def isolate() -> None:
     leave_the_network()
 
 
-def show(tables: Mapping[str, Iterable[dict[str, Any]]], as_json: bool) -> None:
+def show(tables: Mapping[str, Iterable[Row]], as_json: bool) -> None:
     from gmae_core.cli.tables import print_table
 
     if as_json:

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from gmae_core.rows import Row
 
-def print_table(rows: list[dict[str, Any]], title: str = "") -> None:
+
+def print_table(rows: list[Row], title: str = "") -> None:
     columns = list(dict.fromkeys(name for row in rows for name in row))
     table = Table(*columns, title=title or None, title_justify="left", box=box.MARKDOWN)
     for row in rows:

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from gmae_core.recognizer import Recognition, Recognizer
 UNKNOWN = "unknown"
 _STEP_S = 0.09  # Ten frames a second are enough to find them.
 _MOVING_PALMS_PER_S = 2.0
-_SHORTEST_S = {"hold": 0.8, "motion": 0.35}
+_SHORTEST_S = {"hold": 0.8, "motion": 0.26}
 _MOTION_PAUSE_S, _MOTION_MARGIN_S = 0.45, 0.3
 
 
@@ -37,39 +38,46 @@ class Proposal:
         return next((label for label, _ in self.votes.most_common() if label != NONE), UNKNOWN)
 
 
+class _Moment(NamedTuple):
+    kind: str  # hold, motion, or empty without a hand
+    stamp_s: float
+    shapes: list[str]
+    motions: list[str]
+
+
 def propose(recording: Path, topic: str = "") -> tuple[float, list[Proposal]]:
     """The first frame's stamp, and the proposals."""
     moments = _moments(recording, topic)
     first = next(moments)
-    runs: list[Proposal] = []
-    last_motion: Proposal | None = None
-    for kind, group in itertools.groupby(itertools.chain([first], moments), key=lambda m: m[0]):
-        for index, (_, stamp_s, shapes, motions) in enumerate(group):
-            recent = last_motion and stamp_s - last_motion.end_s < _MOTION_PAUSE_S
-            if kind == "motion" and recent:  # A turn of direction is no end.
-                del runs[runs.index(last_motion, -min(len(runs), 20)) + 1 :]  # type: ignore[arg-type]
-            elif kind and not index:
-                runs.append(Proposal(kind, stamp_s, stamp_s))
-            if kind:
-                runs[-1].end_s = stamp_s
-                runs[-1].votes.update(shapes if kind == "hold" else ())
-            last_motion = runs[-1] if kind == "motion" else last_motion
-            if last_motion and (recent or kind == "motion"):
-                last_motion.votes.update(motions)
-    for run in runs:
-        run.start_s = max(run.start_s - _STEP_S * (run.kind == "motion"), first[1])
+    runs = _runs(itertools.chain([first], moments))
     kept = [run for run in runs if run.end_s - run.start_s >= _SHORTEST_S[run.kind]]
     for run in kept:
         if run.kind == "motion":
-            run.start_s, run.end_s = (
-                max(run.start_s - _MOTION_MARGIN_S, first[1]),
-                run.end_s + _MOTION_MARGIN_S,
-            )
-    return first[1], kept
+            run.start_s = max(run.start_s - _STEP_S - _MOTION_MARGIN_S, first.stamp_s)
+            run.end_s += _MOTION_MARGIN_S
+    return first.stamp_s, kept
 
 
-def _moments(recording: Path, topic: str) -> Iterator[tuple[str, float, list[str], list[str]]]:
-    """For each frame: hold, motion or nothing, its stamp, and the models' readings."""
+def _runs(moments: Iterator[_Moment]) -> list[Proposal]:
+    runs: list[Proposal] = []
+    motion, kind_before = -1, ""  # the place in `runs` of the last motion
+    for kind, stamp_s, shapes, motions in moments:
+        pausing = motion >= 0 and stamp_s - runs[motion].end_s < _MOTION_PAUSE_S
+        if kind == "motion" and pausing:  # A turn of direction is no end.
+            del runs[motion + 1 :]
+        elif kind and kind != kind_before:
+            runs.append(Proposal(kind, stamp_s, stamp_s))
+        if kind:
+            runs[-1].end_s = stamp_s
+        if kind == "hold":
+            runs[-1].votes.update(shapes)
+        motion, kind_before = len(runs) - 1 if kind == "motion" else motion, kind
+        if pausing or kind == "motion":
+            runs[motion].votes.update(motions)
+    return runs
+
+
+def _moments(recording: Path, topic: str) -> Iterator[_Moment]:
     recognizer, last_s = Recognizer(), -math.inf
     before = Recognition([], {}, [])
 
@@ -84,7 +92,7 @@ def _moments(recording: Path, topic: str) -> Iterator[tuple[str, float, list[str
             shapes = [shape.label for shape in now.shapes.values()]
             motions = [event.label for event in now.gestures if event.kind == "dynamic"]
             before, last_s = now, frame.stamp_s
-            yield "motion" if moving else "hold" if steps else "", last_s, shapes, motions
+            yield _Moment("motion" if moving else "hold" if steps else "", last_s, shapes, motions)
 
 
 def _step(hand: Hand, before: list[Hand]) -> float:

@@ -8,7 +8,7 @@ from scipy.spatial.transform import Rotation
 # A hand's state is one vector, so that states can be blended.
 X, Y, ZOOM, ROLL, PITCH, YAW = range(6)  # ZOOM is the log of the apparent size
 CURL, BEND, SPREAD, THUMB = slice(6, 10), slice(10, 14), 14, slice(15, 24)
-SHAPE, STATE_SIZE = slice(6, 24), 24
+SHAPE = slice(6, 24)
 
 # At rest the palm faces the camera, the fingers point up, and the thumb is on the image's right.
 _KNUCKLES = np.array([[0.3, -1.0, 0], [0.06, -1.03, 0], [-0.16, -0.97, 0], [-0.36, -0.86, -0.02]])
@@ -58,7 +58,7 @@ def hand_state(shape: str, x: float = 0, y: float = 0, **angles: float) -> np.nd
 
 
 def keypoints(states: np.ndarray) -> np.ndarray:
-    """[n, STATE_SIZE] → [n, 21, 3], with depth measured from the wrist."""
+    """[n, 24] → [n, 21, 3], with depth measured from the wrist."""
     count = len(states)
     curl, bend = states[:, CURL], states[:, BEND]
     flexion = np.stack([1.35 * bend, 1.75 * curl, 1.0 * curl], axis=-1).cumsum(axis=-1)

@@ -6,7 +6,7 @@ import json
 import statistics
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from gmae_core.datasets.table import read_table
 from gmae_core.handshape.features import normalised
 from gmae_core.labels import NONE
 from gmae_core.progress import progress
+from gmae_core.rows import Row
 from gmae_core.training.handshape.examples import gather
 from gmae_core.training.handshape.fitting import load_embedding
 from gmae_core.training.handshape.lesson import Lesson, Mode
@@ -35,7 +36,7 @@ def complementary_ss_f1(true: np.ndarray, predicted: np.ndarray) -> float:
 
 def shots_table(
     data: Path, split: str, shots: Sequence[int] = SHOTS, seeds: int = 5
-) -> Iterator[dict[str, Any]]:
+) -> Iterator[Row]:
     crops = read_dataset(data / "hagrid_crops")
     pools: dict[str, list[np.ndarray]] = {label: [] for label in _CLASS_OF.values()}
     for sample, found in zip(crops, read_poses(crops, max_hands=1), strict=True):
@@ -45,7 +46,7 @@ def shots_table(
     scored = np.isin(true, list(_CLASS_OF))
     poses, true = poses[scored], np.array([_CLASS_OF[label] for label in true[scored]])
     for count in progress(shots, "Shots"):
-        row: dict[str, Any] = {"K": count, "hands": len(true)}
+        row: Row = {"K": count, "hands": len(true)}
         for mode in get_args(Mode):
             errors = []
             for seed in range(seeds):
@@ -57,7 +58,7 @@ def shots_table(
         yield row
 
 
-def digits_table(data: Path, seeds: int = 5) -> Iterator[dict[str, Any]]:
+def digits_table(data: Path, seeds: int = 5) -> Iterator[Row]:
     samples = read_dataset(data / "asl_digits")
     found, people = read_poses(samples), sorted({sample.person for sample in samples})
     for seed in range(seeds):

@@ -1,1 +1,1 @@
-"""`gmae bench graph`: the nodes over DDS, beside a plain node around MediaPipe."""
+"""Benchmarks of the running nodes, over DDS."""
