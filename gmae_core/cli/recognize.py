@@ -29,12 +29,12 @@ def recognize(
 ) -> None:
     """Print the gestures in a source, or with --json one line for each frame. Needs no ROS."""
     from gmae_core.drawing import Annotator
-    from gmae_core.frames.sources import open_source
+    from gmae_core.frames.sources import open_source, read_ahead
     from gmae_core.frames.video_writer import video_writer
     from gmae_core.progress import progress
     from gmae_core.recognizer import Recognizer
 
-    frames = open_source(source, topic, mirror)
+    frames = read_ahead(open_source(source, topic, mirror))
     recognizer = Recognizer(
         handshape_model, motion_model, max_hands=max_hands, device=device, backend=backend
     )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from gmae_core.control.events import GestureEvent
 from gmae_core.datasets.sample import Sample
 from gmae_core.evaluation.predict import in_vocabulary
-from gmae_core.frames.sources import read_source
+from gmae_core.frames.sources import read_ahead, read_source
 from gmae_core.hands.tracker import HandTracker
 from gmae_core.handshape.model import HandshapeModel
 from gmae_core.handshape.stage import HandshapeStage
@@ -77,7 +77,7 @@ def compare_events(
             scores.append(EventScore([segment for segment in segments if segment.label != NONE]))
         tracker.reset()
         last_s = math.nan
-        for frame in progress(read_source(path, topic), "Streaming"):
+        for frame in progress(read_ahead(read_source(path, topic)), "Streaming"):
             stream, hands = tracker.stream, tracker.process(frame.rgb, frame.stamp_s)
             step_s, last_s = frame.stamp_s - last_s, frame.stamp_s
             seconds += step_s if 0 < step_s < _LONGEST_STEP_S else 0

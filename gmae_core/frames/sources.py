@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
@@ -49,6 +50,15 @@ def read_source(
     if path.suffix.lower() in media.IMAGE_SUFFIXES:
         return iter([_photo(path)])
     return media.read_video(path)
+
+
+def read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
+    """Decodes the next frame on another thread, while the caller works on this one."""
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, frames, None)
+        while frame := coming.result():
+            coming = pool.submit(next, frames, None)
+            yield frame
 
 
 def find_sources(root: Path) -> list[Path]:

@@ -27,6 +27,7 @@ def video_writer(
     options = {"preset": "ultrafast", "crf": "17"} if for_training else {"preset": "veryfast"}
     with av.open(str(path.resolve()), "w") as container:
         stream = container.add_stream("libx264", 30, options | {"bf": "0"})
+        stream.thread_type = "AUTO"
         stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
         last: tuple[float, int] | None = None  # stamp, and milliseconds into the video
 
