@@ -134,3 +134,10 @@ def test_a_mirror_swaps_sides_and_turns():
         None,
         3,
     ]
+
+
+def test_a_manifest_over_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "manifest.csv").open("wb") as file:
+        file.truncate(100_000_001)
+    with pytest.raises(InputError, match="over the limit of 100 MB"):
+        read_dataset(tmp_path)

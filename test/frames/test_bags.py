@@ -9,6 +9,7 @@ from rosbags.convert import convert
 from rosbags.rosbag2 import CompressionFormat, CompressionMode, StoragePlugin
 from support.media import save_bag
 
+from gmae_core.errors import InputError
 from gmae_core.frames.sources import find_sources, read_source
 
 NOISE = np.random.default_rng(0).integers(256, size=(40, 240, 320, 3), dtype=np.uint8)
@@ -64,3 +65,9 @@ def test_a_bag_cut_short_is_read_up_to_the_cut_with_a_warning(tmp_path, caplog, 
     assert 18 <= len(frames) <= 24
     assert np.array_equal(frames, NOISE[: len(frames)])
     assert "cut short" in caplog.text
+
+
+def test_a_record_that_declares_over_a_gigabyte_is_refused_unread(tmp_path):
+    (tmp_path / "a.mcap").write_bytes(b"\x89MCAP0\r\n\x01" + (2**31).to_bytes(8, "little"))
+    with pytest.raises(InputError, match="RecordLengthLimitExceeded"):
+        read_source(tmp_path / "a.mcap")

@@ -1,4 +1,5 @@
 import av
+import cv2
 import numpy as np
 import pytest
 from PIL import Image
@@ -14,6 +15,25 @@ RGB = photo("fist")[::4, ::4].copy()
 def test_a_video_keeps_its_uneven_stamps(tmp_path):
     path = save_video(tmp_path / "видео: 1.mp4", [(RGB, stamp) for stamp in (5, 5.04, 5.3)])
     assert [frame.stamp_s for frame in read_source(path)] == pytest.approx([0, 0.04, 0.3])
+
+
+@pytest.mark.parametrize(("width", "height"), [(161, 121), (3, 99)])
+def test_a_video_of_odd_size_is_read_whole_and_can_be_written_again(tmp_path, width, height):
+    rgb = cv2.resize(RGB, (width, height))
+    with av.open(tmp_path / "odd.mkv", "w") as container:
+        stream = container.add_stream("ffv1", 30, width=width, height=height, pix_fmt="bgr0")
+        container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, "rgb24")))
+        container.mux(stream.encode())
+    (frame,) = read_source(tmp_path / "odd.mkv")
+    assert (frame.rgb == rgb).all()
+    (copy,) = read_source(save_video(tmp_path / "copy.mp4", [(frame.rgb, 0)]))
+    assert copy.rgb.shape == (height + 1, width + 1, 3)
+
+
+def test_a_photo_over_the_limit_is_refused(tmp_path):
+    Image.new("1", (16_385, 1)).save(tmp_path / "wide.png")
+    with pytest.raises(InputError, match="16384 pixels a side"):
+        read_source(tmp_path / "wide.png")
 
 
 def test_a_phone_video_is_turned_upright(tmp_path):
@@ -51,7 +71,7 @@ def test_a_mirrored_source_is_flipped_back(tmp_path):
 
 @pytest.mark.parametrize("storage", list(StoragePlugin))
 def test_a_bag_reads_as_a_folder_and_as_a_bare_file(tmp_path, storage):
-    bag = save_bag(tmp_path / "bag", [(RGB, 0), (RGB, 0), (RGB, 0.5)], storage=storage)
+    bag = save_bag(tmp_path / "bag № 1", [(RGB, 0), (RGB, 0), (RGB, 0.5)], storage=storage)
     for path in (bag, next(bag.glob("bag*"))):
         frames = list(read_source(path))
         assert [frame.stamp_s for frame in frames] == [100, 100.5]

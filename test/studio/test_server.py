@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from support.media import photo
+from support.media import photo, save_video
 
 pytest.importorskip("fastapi")
 
@@ -81,6 +81,27 @@ def test_bad_requests_get_a_reason_and_store_nothing(client, tmp_path):
     for reason, response in refusals.items():
         assert reason in response.json()["error"]
     assert [path.name for path in (tmp_path / "project").rglob("*")] == ["project.json"]
+
+
+def test_long_videos_and_too_many_gestures_are_refused(client, tmp_path):
+    examples = f"/api/gestures/{add(client, 'first').json()['id']}/examples"
+    video = save_video(tmp_path / "a.mp4", [(photo("fist"), second) for second in range(32)])
+    answer = client.post(
+        examples, content=video.read_bytes(), headers={"content-type": "video/mp4"}
+    )
+    assert "at most 30 s" in answer.json()["error"]
+    assert all(add(client, f"g{number}").is_success for number in range(99))
+    assert "at most 100 gestures" in add(client, "one more").json()["error"]
+
+
+def test_a_gesture_holds_a_thousand_examples(tmp_path):
+    project, upload = Project(tmp_path / "project"), tmp_path / "upload.jpg"
+    gesture = project.add_gesture("a", "handshape")
+    with pytest.raises(InputError, match="at most 1000 examples"):
+        while True:
+            upload.touch()
+            project.add_example(gesture.id, upload, b"", has_hand=True)
+    assert len(Project(project.root).gesture(gesture.id).examples) == 1000
 
 
 def test_a_folder_of_other_files_is_not_taken_over(tmp_path):
