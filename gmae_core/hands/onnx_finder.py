@@ -30,7 +30,6 @@ _PARTNER_PALM, _EVIDENCE_BESIDE = 0.5, 3.0
 _BESIDE_VIEWS = ((0.0, 3.5), (1.1, 2.4), (-1.1, 2.4), (0.9, 1.9))  # shift and width, in regions
 _MIN_REGION_PX = 8
 _UPRIGHT_BONUS = 0.6  # People raise the hand that they gesture with; false hands lie any way.
-_HANGING_RAD, _AIMED_PRESENCE = 2.1, 0.93
 _STILL_ROUNDS: tuple[tuple[tuple[float, ...], Callable[[np.ndarray], np.ndarray]], ...] = (
     ((1.5, 2.3), np.asarray),
     ((1.6, 2.6), without_colour),
@@ -262,6 +261,5 @@ def _log_odds(probability: float) -> float:
 
 def _is_shown(track: Track, rgb: np.ndarray) -> bool:
     """Whether this is probably the hand that the photo was taken for, and not an idle one."""
-    # A thumb up lies on its side. An idle hand hangs.
-    aimed = abs(track.region.angle) < _HANGING_RAD and track.sighting.confidence > _AIMED_PRESENCE
-    return track.is_upright or aimed or hand_size(track.sighting.landmarks) > 0.3 * max(rgb.shape)
+    large = hand_size(track.sighting.landmarks) > 0.3 * max(rgb.shape)
+    return track.is_upright or track.is_aimed or large

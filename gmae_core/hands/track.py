@@ -39,6 +39,12 @@ class Track:
         return abs(self.region.angle) < math.pi / 3
 
     @property
+    def is_aimed(self) -> bool:
+        """As a thumb or a pointing finger is, from a fist that does not hang down."""
+        closed = straight_fingers(self.sighting.landmarks).sum() <= 1
+        return bool(closed and abs(self.region.angle) < 2.1 and self.sighting.confidence > _SURE)
+
+    @property
     def is_open(self) -> bool:
         return bool(straight_fingers(self.sighting.landmarks).sum() >= 3)
 
