@@ -16,7 +16,10 @@ SettingsT = TypeVar("SettingsT", bound="Settings")
 class Settings(BaseModel):
     """Frozen, validated values. An unknown name is an error."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    # Defaults are converted too: a ROS message aborts on a 1 where it takes 1.0.
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, validate_default=True
+    )
 
     @classmethod
     def parse(cls: type[SettingsT], values: dict[str, Any]) -> SettingsT:

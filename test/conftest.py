@@ -14,6 +14,7 @@ os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(60 + os.getpid() % 40)
 if os.environ.get("ROS_DISTRO") == "humble":
     os.environ["ROS_LOCALHOST_ONLY"] = "1"
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"  # as Humble always does
 # The test networks are small, and torch's spinning threads only slow a busy machine down.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
