@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import logging
-import os
 import sys
 
 import typer
 
 from gmae_core.cli import bench, dataset, evaluate, models, recognize, train
 from gmae_core.errors import GmaeError
+from gmae_core.threads import stop_spinning
 
 app = typer.Typer(
     help="Command a robot by hand gesture.",
@@ -30,8 +30,7 @@ app.add_typer(bench.app, name="bench", rich_help_panel="Recognise")
 
 
 def run() -> None:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    stop_spinning()
     logging.basicConfig(format="%(message)s")
     logging.getLogger("gmae_core").setLevel(logging.INFO)
     try:

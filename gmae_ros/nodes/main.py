@@ -11,6 +11,7 @@ from importlib import import_module
 
 from gmae_core.errors import GmaeError
 from gmae_core.extras import needs_extra
+from gmae_core.threads import stop_spinning
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -18,8 +19,7 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 def main(name: str) -> None:
     # While it starts, a node has nothing to tidy up, and may be deep in a download or an import.
     _on_signals(lambda: os._exit(0))
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # Its idle threads spin.
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    stop_spinning()
     from gmae_ros.graph import EXIT_MISCONFIGURED
 
     try:
