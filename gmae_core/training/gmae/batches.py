@@ -12,9 +12,11 @@ from pathlib import Path
 import cv2
 import numpy as np
 import torch
+from scipy.spatial.transform import Rotation
 
 from gmae_core.datasets.clips import load_clip
 from gmae_core.errors import InputError
+from gmae_core.hands.hand import palm_centre, palm_length
 from gmae_core.hands.region import rotation_2d
 from gmae_core.motion.clip import SLOTS, Clip, ClipSpec, nearest_frames, tokens_of
 from gmae_core.training.gmae.encoder import Batch
@@ -100,6 +102,7 @@ class WindowBatches:
         landmarks, boxes = window.landmarks, window.boxes
         landmarks[..., :2], boxes[:, :2] = landmarks[..., :2] @ warp.T, boxes[:, :2] @ warp.T
         if example.ends_s is None:
+            landmarks[:] = _another_persons(rng, landmarks)
             landmarks[_lost_hands(rng, len(landmarks), filmed)] = np.nan
         crops = _vary_pixels(rng, window.crops, warp) if filmed else window.crops
         return replace(window, crops=crops), label
@@ -128,6 +131,15 @@ def draw_masks(
     hidden = np.floor(ratio * cells + rng.random((drawn, 1))).clip(1, cells - 1)
     visible = rng.random((drawn, cells)).argsort(axis=1) >= hidden
     return np.broadcast_to(visible, (rows, cells)).astype(np.float32)
+
+
+def _another_persons(rng: np.random.Generator, landmarks: np.ndarray) -> np.ndarray:
+    """Each hand is held at another angle and place, and reaches more or less far."""
+    centres, palms = palm_centre(landmarks)[:, :, None], palm_length(landmarks)[..., None, None]
+    turns = Rotation.from_rotvec(rng.normal(0, (0.25, 0.25, 0.2), (SLOTS, 3))).as_matrix()
+    shapes = (landmarks - centres) @ turns + palms * rng.normal(0, 0.025, landmarks.shape)
+    reach = math.exp(rng.normal(0, 0.2))
+    return shapes + reach * centres + palms * rng.normal(0, 0.2, (SLOTS, 1, 3))
 
 
 def _lost_hands(rng: np.random.Generator, frames: int, filmed: bool) -> np.ndarray:
