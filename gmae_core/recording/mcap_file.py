@@ -19,7 +19,7 @@ def _ending() -> bytes:
     builder = RecordBuilder()
     DataEnd(0).write(builder)
     Footer(0, 0, 0).write(builder)
-    return builder.end() + MCAP0_MAGIC
+    return bytes(builder.end() + MCAP0_MAGIC)
 
 
 class _Spool(bytearray):
