@@ -56,8 +56,10 @@ def read_video(path: Path) -> Iterator[Frame]:
     first_s: float | None = None
     with _opened(path) as container:
         stream = container.streams.video[0]
-        check_size(stream.width or 1, stream.height or 1)
-        stream.thread_type = "AUTO"
+        if not (codec := stream.codec_context):
+            raise InputError(f"{path} is in a video format that cannot be decoded.")
+        check_size(codec.width or 1, codec.height or 1)
+        codec.thread_type = "AUTO"
         # One scaler for the whole file: setting it up costs more than converting a frame.
         scaler = av.video.reformatter.VideoReformatter()
         for index, picture in enumerate(container.decode(stream)):

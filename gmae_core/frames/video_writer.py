@@ -27,19 +27,20 @@ def video_writer(
     options = {"preset": "ultrafast", "crf": "17"} if for_training else {"preset": "veryfast"}
     with av.open(str(path.resolve()), "w") as container:
         stream = container.add_stream("libx264", 30, options | {"bf": "0"})
-        stream.thread_type = "AUTO"
-        stream.time_base = stream.codec_context.time_base = Fraction(1, 1000)
+        codec = stream.codec_context
+        codec.thread_type = "AUTO"
+        stream.time_base = codec.time_base = Fraction(1, 1000)
         last: tuple[float, int] | None = None  # stamp, and milliseconds into the video
 
         def write(rgb: np.ndarray, stamp_s: float) -> None:
             nonlocal last
             if last is None:
-                stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
+                codec.height, codec.width = (side + side % 2 for side in rgb.shape[:2])
                 last = stamp_s, 0
             else:  # Photos, and frames after a jump in time, are shown for a second.
                 step_s = stamp_s - last[0]
                 last = stamp_s, last[1] + (max(1, round(step_s * 1000)) if 0 < step_s < 2 else 1000)
-            scaled = cv2.resize(rgb, (stream.width, stream.height))
+            scaled = cv2.resize(rgb, (codec.width, codec.height))
             planes = cv2.cvtColor(scaled, cv2.COLOR_RGB2YUV_I420)
             frame = av.VideoFrame.from_ndarray(planes, format="yuv420p")  # type: ignore[arg-type]
             frame.pts = last[1]
