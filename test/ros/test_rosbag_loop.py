@@ -96,7 +96,8 @@ def test_a_handshape_is_recorded_with_prompts_taught_deployed_and_rolled_back(tm
         up.node("handshape_node").kill()
         probe.spin(0.5)
         probe.gestures.clear()
-        probe.until(lambda: "gun" in probe.started, gun)
+        # The new node may send its start before it has discovered us.
+        probe.until(lambda: any(gesture.label == "gun" for gesture in probe.gestures), gun)
         printed = probe.run("deploy", "--rollback", "handshape")
         assert "weights/handshape. handshape_node runs it now" in printed
         probe.gestures.clear()

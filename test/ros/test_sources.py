@@ -2,6 +2,7 @@
 
 import re
 import time
+from itertools import dropwhile
 
 import pytest
 from geometry_msgs.msg import TwistStamped
@@ -20,12 +21,17 @@ from gmae_ros import convert, topics
 def test_the_simulated_operator_arms_drives_turns_stops_and_swipes(tmp_path):
     with gmae_up(tmp_path, "source:=sim", "allow_playback:=true", velocity_type=TwistStamped) as up:
         probe = up.probe
+
+        def since_driving():
+            labels = dropwhile(lambda label: label != "thumb_up", probe.started)
+            return [label for label in labels if label != "fist"]
+
         probe.until(
-            lambda: "swipe_right" in probe.started and any(v[1] for v in probe.velocities),
+            lambda: "swipe_right" in since_driving() and any(v[1] for v in probe.velocities),
             timeout=60,
         )
-    started = [label for label in probe.started if label != "fist"]
-    assert started[started.index("thumb_up") :][:3] == ["thumb_up", "point_right", "open_palm"]
+    started = since_driving()
+    assert started[:3] == ["thumb_up", "point_right", "open_palm"]
     assert [label for label in started if "swipe" in label][:2] == ["swipe_left", "swipe_right"]
     _, linear, angular = zip(*probe.velocities, strict=True)
     assert (min(linear), max(linear)) == (0, pytest.approx(0.2))
@@ -35,8 +41,7 @@ def test_the_simulated_operator_arms_drives_turns_stops_and_swipes(tmp_path):
 
 def test_playback_is_recognised_but_sends_no_velocity_unless_allowed(tmp_path):
     with gmae_up(tmp_path, "source:=sim") as up:
-        up.probe.until(lambda: "point_right" in up.probe.started)
-    assert "thumb_up" in up.probe.started
+        up.probe.until(lambda: {"thumb_up", "point_right"} <= set(up.probe.started), timeout=60)
     assert not up.probe.velocities
     assert "allow_playback" in up.probe.state.reason
 

@@ -119,7 +119,7 @@ def test_the_papers_recipe():
     paper = Path(__file__).parents[2] / "config" / "paper.yaml"
     first, second = (load_recipe(paper, stage, {}) for stage in ("pretrain", "finetune"))
     assert (first.batch_size, first.epochs, second.epochs, second.inputs) == (64, 500, 250, "video")
-    with pytest.raises(InputError, match="epoch: Extra inputs"):
+    with pytest.raises(InputError, match="epoch: no such setting"):
         load_recipe(paper, "pretrain", {"epoch": 3})
 
 
