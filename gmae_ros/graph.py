@@ -49,6 +49,7 @@ ARGUMENTS = {
 MODEL_NODES = {"handshape_model": "handshape_node", "motion_model": "gmae_node"}
 _COMMANDERS_OWN = ("bindings", "cmd_vel_topic", "cmd_vel_type", "base_frame", "input_timeout_s")
 _IMAGE_PUBLISHERS = ("camera_node", "overlay_node")
+_VELOCITY_PUBLISHERS, _TRANSPORTS = ("command_node", "watchdog_node"), "FASTDDS_BUILTIN_TRANSPORTS"
 _PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
@@ -120,6 +121,9 @@ def shared_memory_environment(config: Path) -> dict[str, str]:
 
 
 def _environment(node: str, config: Path) -> dict[str, str]:
+    if node in _VELOCITY_PUBLISHERS and _TRANSPORTS not in os.environ:
+        # Writing to the shared memory of a killed process can block for a second.
+        return {_TRANSPORTS: "UDPv4"}
     return shared_memory_environment(config) if node in _IMAGE_PUBLISHERS else {}
 
 

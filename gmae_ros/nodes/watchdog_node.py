@@ -40,6 +40,7 @@ class WatchdogNode(BaseNode[VelocitySettings]):
     def _on_command(self, message: InCommand) -> None:
         self._last = message
         self._deadline.reset()
+        self._beat()
         for action in set(message.actions) - self._cancellers.keys():
             self._cancellers[action] = self.create_client(
                 CancelGoal, f"{action}/_action/cancel_goal"
@@ -61,6 +62,12 @@ class WatchdogNode(BaseNode[VelocitySettings]):
     def _tick(self) -> None:
         if time.monotonic() < self._zeros_until_s:
             self._velocity.publish(STILL)
+        # While the robot drives, beats only answer command_node. Writing to the shared memory of
+        # a killed process can block for a second, which must not come before the zero.
+        if not self._last.driving:
+            self._beat()
+
+    def _beat(self) -> None:
         self._heartbeat.publish(Heartbeat(node=WATCHDOG, source=self.instance))
 
     def _cancel_orphans(self) -> None:

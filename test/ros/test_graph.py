@@ -85,3 +85,13 @@ def test_our_dds_profile_yields_to_the_users(monkeypatch):
     assert Path(camera.environment["FASTRTPS_DEFAULT_PROFILES_FILE"]).is_file()
     monkeypatch.setenv("FASTRTPS_DEFAULT_PROFILES_FILE", "mine.xml")
     assert not describe_graph({"source": "sim"})[0].environment
+
+
+def test_velocities_avoid_shared_memory_unless_the_user_has_chosen_transports(monkeypatch):
+    def over_udp():
+        return {spec.name for spec in describe_graph({}) if "UDPv4" in spec.environment.values()}
+
+    monkeypatch.delenv("FASTDDS_BUILTIN_TRANSPORTS", raising=False)
+    assert over_udp() == {"command_node", "watchdog_node"}
+    monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "LARGE_DATA")
+    assert not over_udp()
