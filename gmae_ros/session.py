@@ -18,7 +18,8 @@ from gmae_core.errors import GmaeError
 from gmae_ros.graph import checked_namespace
 
 _DISCOVERY_S = 7.0  # Fast DDS announces a node every 3 s, and one announcement may be missed.
-_ANSWER_S = 60.0
+# Fast DDS drops an answer to a client that it has not quite discovered, so we ask twice.
+_PATIENCE_S = (5.0, 55.0)
 
 
 class NotRunningError(GmaeError):
@@ -62,10 +63,12 @@ class Session:
             if not self.spin_until(client.service_is_ready, _DISCOVERY_S):
                 namespace = self.node.get_namespace()
                 raise NotRunningError(f"{node} is not running in the namespace {namespace}.")
-            answer = client.call_async(request)
-            if not self.spin_until(answer.done, _ANSWER_S):
-                raise GmaeError(f"{node} did not answer.")
-            return answer.result()
+            answers = []
+            for patience_s in _PATIENCE_S:
+                answers.append(client.call_async(request))
+                if self.spin_until(lambda: any(answer.done() for answer in answers), patience_s):
+                    return next(answer.result() for answer in answers if answer.done())
+            raise GmaeError(f"{node} did not answer.")
         finally:
             self.node.destroy_client(client)
 
