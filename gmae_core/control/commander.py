@@ -39,7 +39,7 @@ class Status:
 class Commander:
     def __init__(self, settings: CommandSettings, bindings: Bindings, latch: str = "") -> None:
         self._settings, self._bindings = settings, bindings
-        self._drive, self._inputs = Drive(settings), Inputs(settings)
+        self._drive, self.inputs = Drive(settings), Inputs(settings)
         self.interlocks = Interlocks(latch)
         self._operator: int | None = None
         self._hands: dict[int, SeenHand] = {}
@@ -85,11 +85,11 @@ class Commander:
         return effects
 
     def on_hands(self, hands: list[SeenHand], origin: Origin, now_s: float) -> None:
-        repeat = self._inputs.is_repeat(origin, now_s)
+        repeat = self.inputs.is_repeat(origin, now_s)
         self._expire(now_s)
         if repeat:
             return
-        self._disarm_for(self._inputs.on_frame(origin, now_s), now_s)
+        self._disarm_for(self.inputs.on_frame(origin, now_s), now_s)
         self._hands = {hand.id: hand for hand in hands}
         sure = {hand.id for hand in hands if not hand.doubtful}
         # Even one frame's absence would let another hand take the operator's place.
@@ -103,7 +103,7 @@ class Commander:
         if event.kind not in ("static", "dynamic"):
             return
         self._expire(now_s)
-        fault = self._inputs.on_gesture(event.kind, origin, now_s)
+        fault = self.inputs.on_gesture(event.kind, origin, now_s)
         if event.label == STOP and event.phase != "end":  # A stop counts, wherever it is from.
             self._stop_seen_s = now_s
             self.stop("Stopped by an open palm.", now_s)
@@ -120,7 +120,7 @@ class Commander:
 
     def on_heartbeat(self, node: str, source: str, now_s: float) -> None:
         self._expire(now_s)
-        self._disarm_for(self._inputs.on_heartbeat(node, source, now_s), now_s)
+        self._disarm_for(self.inputs.on_heartbeat(node, source, now_s), now_s)
 
     def on_stop_input(self, pressed: bool, now_s: float) -> None:
         self.interlocks.set_stop(pressed)
@@ -178,7 +178,7 @@ class Commander:
         self._stop_reason, self._stops = reason, self._stops + 1
 
     def _block(self, now_s: float) -> str:
-        return self.interlocks.block(now_s) or self._inputs.fault(now_s)
+        return self.interlocks.block(now_s) or self.inputs.fault(now_s)
 
     def _stop_in_view(self, now_s: float) -> bool:
         return now_s - self._stop_seen_s <= self._settings.input_timeout_s
@@ -217,7 +217,7 @@ class Commander:
 
     def _on_motion(self, event: GestureEvent, origin: Origin, now_s: float) -> None:
         binding = self._bindings.motions.get(event.label)
-        if binding and event.phase == "start" and self._inputs.is_timely(origin):
+        if binding and event.phase == "start" and self.inputs.is_timely(origin):
             allowed = event.hand_id == self._operator or not binding.needs_armed
             if allowed and self._has_cooled(event, binding, now_s):
                 self._act(event, binding, now_s)
@@ -255,7 +255,7 @@ class Commander:
         return self._drive.at_shares(shares, self._speed), limit
 
     def _expire(self, now_s: float) -> None:
-        self._disarm_for(self._inputs.expire(now_s), now_s)
+        self._disarm_for(self.inputs.expire(now_s), now_s)
         oldest_s, driving = now_s - self._settings.input_timeout_s, self._driving()
         self._holds = {hand: hold for hand, hold in self._holds.items() if hold.last_s >= oldest_s}
         if driving and driving.last_s < oldest_s:

@@ -37,6 +37,11 @@ class Inputs:
         self._sources: dict[str, tuple[str, int]] = {}  # node → source, and its last sequence
         self._beats_s: dict[str, float] = {}
 
+    def heard(self, now_s: float) -> list[str]:
+        """The nodes whose heartbeat is fresh."""
+        oldest_s = now_s - self._settings.input_timeout_s
+        return sorted(node for node, beat_s in self._beats_s.items() if beat_s >= oldest_s)
+
     def is_repeat(self, origin: Origin, now_s: float) -> bool:
         """Such a frame counts as none. Recordings do repeat pixels; a live sensor never does."""
         if origin.repeated and not origin.playback:

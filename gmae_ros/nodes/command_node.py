@@ -37,6 +37,7 @@ class CommandNode(BaseNode[CommandNodeSettings]):
         settings, self._latch = self.settings, SavedLatch(self)
         self._commander = commander = Commander(settings, self._bindings, self._latch.value)
         self._status = commander.status(time.monotonic())
+        self.health.facts["hears"] = lambda: " ".join(commander.inputs.heard(time.monotonic()))
         self._unblocked_s, self._in_command = time.monotonic(), False
         self._velocity, self._effects = VelocityOutput(self), Effects(self, self._bindings)
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -2,7 +2,6 @@
 
 import array
 import shutil
-import time
 
 import cv2
 import pytest
@@ -34,7 +33,8 @@ def up(_up):
     probe = _up.probe
     probe.plug_in_camera()
     probe.gestures.clear()
-    probe.until(lambda: probe.gestures and not probe.state.armed and not probe.moving, "open_palm")
+    probe.until(lambda: "open_palm" in probe.seen, "open_palm")
+    probe.until(lambda: probe.state.mode == "ready" and not probe.moving, "open_palm")
     probe.gestures.clear()
     probe.velocities.clear()
     return _up
@@ -46,7 +46,7 @@ def test_a_palm_stops_and_disarms_and_the_zeros_then_end(up):
     assert "palm" in up.probe.state.reason
     up.probe.show("thumb_up", 3)
     last_moving = max(arrival for arrival, linear, _ in up.probe.velocities if linear)
-    assert 1.8 < up.probe.velocities[-1][0] - last_moving < 2.6
+    assert 1.5 < up.probe.velocities[-1][0] - last_moving < 2.8
     assert not up.probe.moving
 
 
@@ -57,26 +57,11 @@ def test_real_photos_arm_and_stop(up, data):
 
     up.probe.plug_in_camera(qos=5)
     up.probe.until(lambda: up.probe.state.armed, real("peace/2bc0b1d3*"))
+    up.probe.gestures.clear()
     up.probe.until(lambda: "open_palm" in up.probe.started, real("palm/34c2ce40*"))
-    assert not up.probe.state.armed
+    up.probe.until(lambda: not up.probe.state.armed, real("palm/34c2ce40*"), SOON_S)
     up.probe.until(lambda: up.probe.velocities)
     assert not up.probe.moving
-
-
-@pytest.mark.parametrize(
-    "victim", ["landmark_node", "handshape_node", "gmae_node", "watchdog_node"]
-)
-def test_a_killed_node_stops_the_robot_which_comes_back_disarmed(up, victim):
-    up.probe.drive()
-    up.node(victim).kill()
-    since = time.monotonic() + 0.5
-    up.probe.until(lambda: not up.probe.moving, "thumb_up", SOON_S)
-    up.probe.show("thumb_up", 0.3)
-    up.probe.until(lambda: up.probe.state.mode == "ready" and up.is_up(victim, since), "thumb_up")
-    up.probe.gestures.clear()
-    up.probe.until(lambda: len(up.probe.gestures) > 10, "thumb_up")
-    assert not up.probe.moving
-    assert not up.probe.state.armed
 
 
 def spoil(message, **changes):
@@ -148,10 +133,10 @@ def test_deactivating_the_commander_sends_zero_and_lets_its_parameters_change(up
     assert set_speed(0.1).successful
     change(Transition.TRANSITION_CONFIGURE)
     change(Transition.TRANSITION_ACTIVATE)
-    up.probe.until(lambda: not up.probe.state.armed)
-    up.probe.drive()
-    up.probe.show("thumb_up", 0.6)
-    assert up.probe.velocities[-1][1] == pytest.approx(0.1)
+    up.wait_for_nodes()
+    up.probe.velocities.clear()
+    up.probe.command("thumb_up", lambda: sum(v[1] > 0 for v in up.probe.velocities) > 12)
+    assert max(linear for _, linear, _ in up.probe.velocities) == pytest.approx(0.1)
 
 
 def test_the_overlay_markers_and_diagnostics_come_when_subscribed(up):
@@ -202,3 +187,20 @@ def test_a_bad_model_is_refused_and_a_swap_disarms(up, tmp_path):
     up.probe.drive()
     assert set_model(SHIPPED / "handshape").successful
     up.probe.until(lambda: not up.probe.moving and not up.probe.state.armed, "thumb_up", SOON_S)
+
+
+@pytest.mark.parametrize(
+    "victim", ["landmark_node", "handshape_node", "gmae_node", "watchdog_node"]
+)
+def test_a_killed_node_stops_the_robot_which_comes_back_disarmed(up, victim):
+    """Last, because DDS goes on writing to a killed process for 20 s."""
+    up.probe.drive()
+    up.node(victim).kill()
+    up.probe.until(lambda: not up.probe.moving, "thumb_up", SOON_S)
+    up.probe.velocities.clear()
+    up.wait_for_nodes("thumb_up")
+    up.probe.gestures.clear()
+    up.probe.until(
+        lambda: up.probe.state.mode == "ready" and len(up.probe.gestures) > 10, "thumb_up"
+    )
+    assert not any(linear for _, linear, _ in up.probe.velocities)

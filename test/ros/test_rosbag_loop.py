@@ -93,11 +93,9 @@ def test_a_handshape_is_recorded_with_prompts_taught_deployed_and_rolled_back(tm
         assert "gun" not in probe.started
         assert "runs it now" in probe.run("deploy", tmp_path / "model", showing="fist")
         probe.until(lambda: "gun" in probe.started, gun)
-        up.node("handshape_node").kill()
-        probe.spin(0.5)
+        up.restart("handshape_node")
         probe.gestures.clear()
-        # The new node may send its start before it has discovered us.
-        probe.until(lambda: any(gesture.label == "gun" for gesture in probe.gestures), gun)
+        probe.until(lambda: "gun" in probe.seen, gun)
         printed = probe.run("deploy", "--rollback", "handshape")
         assert "weights/handshape. handshape_node runs it now" in printed
         probe.gestures.clear()
@@ -144,6 +142,7 @@ def test_a_killed_recorder_loses_under_a_second_of_a_standard_bag_and_mistakes_a
     info = probe.create_publisher(CameraInfo, "camera/camera_info", 1)
     recording.wait_for_nodes()
     probe.drive()
+    probe.until(lambda: info.get_subscription_count() == 2, "thumb_up")
     info.publish(CameraInfo())
     probe.show("thumb_up", 2.5)
     request = SaveMistake.Request(label="Go", seconds=1.0)

@@ -1,10 +1,9 @@
 """One graph with bindings and a twist_mux lock. The test is its camera, robot and servers."""
 
 import signal
-import time
 
 import pytest
-from gmae_ros.msg import Gesture
+from gmae_ros.msg import CommandState, Gesture
 from rclpy.action import ActionServer, CancelResponse, GoalResponse
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.qos import qos_profile_sensor_data
@@ -80,8 +79,7 @@ def up(_up):
 
 
 def send_a_goal(up):
-    up.probe.until(lambda: up.probe.state.armed, "victory")
-    up.probe.until(lambda: up.servers.goals == [7], "point_left")
+    up.probe.command("point_left", lambda: up.servers.goals == [7])
     up.probe.show("point_left", 0.3)
     assert not up.servers.cancelled
 
@@ -101,26 +99,9 @@ def test_a_goal_that_is_accepted_after_the_stop_is_cancelled_too(up):
 
 
 def test_a_service_that_never_answers_delays_no_stop(up):
-    up.probe.until(lambda: up.probe.state.armed, "victory")
-    up.probe.until(lambda: up.servers.requests == [True], "point_right")
+    up.probe.command("point_right", lambda: up.servers.requests == [True])
     up.probe.drive()
     up.probe.until(lambda: not up.probe.moving, "open_palm", SOON_S)
-
-
-@pytest.mark.parametrize("fault", [signal.SIGSTOP, signal.SIGKILL])
-def test_the_watchdog_sends_zeros_and_cancels_for_a_silent_commander(up, fault):
-    send_a_goal(up)
-    up.probe.drive()
-    commander = up.node("command_node")
-    commander.send_signal(fault)
-    try:
-        up.probe.until(lambda: not up.probe.moving and up.servers.cancelled, "thumb_up", SOON_S)
-    finally:
-        if fault == signal.SIGSTOP:
-            commander.resume()
-    up.probe.velocities.clear()
-    up.probe.until(lambda: up.probe.state.mode == "ready", "thumb_up")
-    assert not any(linear for _, linear, _ in up.probe.velocities)
 
 
 def test_a_palm_closes_the_lock_while_disarmed_and_only_resuming_opens_it(up):
@@ -132,27 +113,6 @@ def test_a_palm_closes_the_lock_while_disarmed_and_only_resuming_opens_it(up):
     probe.until(lambda: locks[-1], "open_palm", SOON_S)
     probe.show("fist", 1)
     assert locks[-1]
-
-
-def test_a_best_effort_stop_latches_across_a_restart(up):
-    probe = up.probe
-    button = probe.create_publisher(Bool, topics.STOP, qos_profile_sensor_data)
-    probe.until(button.get_subscription_count, "fist")
-    probe.drive()
-
-    def pressing():
-        button.publish(Bool(data=True))
-        return probe.frame("thumb_up")
-
-    probe.until(lambda: not probe.moving, pressing, SOON_S)
-    assert "still true" in probe.call(SetBool, topics.ENABLE, SetBool.Request(data=True)).message
-    up.node("command_node").kill()
-    since = time.monotonic() + 0.5
-    probe.until(lambda: up.is_up("command_node", since), "victory")
-    probe.show("victory", 2)
-    assert "gmae/stop" in probe.state.reason
-    assert probe.call(SetBool, topics.ENABLE, SetBool.Request(data=True)).success
-    probe.drive()
 
 
 def test_a_frozen_camera_with_fresh_stamps_stops_the_robot_and_cannot_arm_it(up):
@@ -168,6 +128,7 @@ def test_a_frozen_camera_with_fresh_stamps_stops_the_robot_and_cannot_arm_it(up)
 
 def test_a_second_publisher_of_the_same_gestures_disarms(up):
     relay = up.probe.create_publisher(Gesture, topics.GESTURES, 10)
+    up.probe.until(lambda: relay.get_subscription_count() > 1, "fist")
     up.probe.drive()
     relay.publish(up.probe.gestures[-1])
     up.probe.until(lambda: "second publisher" in up.probe.state.stop_reason, "thumb_up", SOON_S)
@@ -180,6 +141,44 @@ def test_the_doctor_passes_a_sound_graph_and_names_the_topics_that_exist(up):
         assert line in report
     report = up.probe.run("doctor", "--image-topic", "typo", fails=True)
     assert f"one of: {up.probe.get_namespace()}/camera/image_raw" in report
+
+
+def test_a_best_effort_stop_latches_across_a_restart(up):
+    probe = up.probe
+    button = probe.create_publisher(Bool, topics.STOP, qos_profile_sensor_data)
+    probe.until(button.get_subscription_count, "fist")
+    probe.drive()
+
+    def pressing():
+        button.publish(Bool(data=True))
+        return probe.frame("thumb_up")
+
+    probe.until(lambda: not probe.moving, pressing, SOON_S)
+    assert "still true" in probe.call(SetBool, topics.ENABLE, SetBool.Request(data=True)).message
+    up.restart("command_node", "victory")
+    probe.state = CommandState()
+    probe.until(lambda: probe.state.reason, "victory")
+    probe.show("victory", 1.5)
+    assert "gmae/stop" in probe.state.reason
+    assert probe.call(SetBool, topics.ENABLE, SetBool.Request(data=True)).success
+    probe.drive()
+
+
+@pytest.mark.parametrize("fault", [signal.SIGSTOP, signal.SIGKILL])
+def test_the_watchdog_sends_zeros_and_cancels_for_a_silent_commander(up, fault):
+    send_a_goal(up)
+    up.probe.drive()
+    commander = up.node("command_node")
+    commander.send_signal(fault)
+    try:
+        up.probe.until(lambda: not up.probe.moving and up.servers.cancelled, "thumb_up", SOON_S)
+    finally:
+        if fault == signal.SIGSTOP:
+            commander.resume()
+    up.probe.velocities.clear()
+    up.wait_for_nodes("thumb_up")
+    up.probe.until(lambda: up.probe.state.mode == "ready", "thumb_up")
+    assert not any(linear for _, linear, _ in up.probe.velocities)
 
 
 @pytest.mark.parametrize(

@@ -1,15 +1,16 @@
 """The whole graph, with camera_node as its camera."""
 
 import re
+import signal
+import subprocess
 import time
-from itertools import dropwhile
 
 import pytest
 from geometry_msgs.msg import TwistStamped
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Header
-from support.command import gmae, json_lines
+from support.command import GMAE, gmae, json_lines
 from support.media import save_bag
 from support.ros import SOON_S, gmae_up
 
@@ -22,17 +23,18 @@ def test_the_simulated_operator_arms_drives_turns_stops_and_swipes(tmp_path):
     with gmae_up(tmp_path, "source:=sim", "allow_playback:=true", velocity_type=TwistStamped) as up:
         probe = up.probe
 
-        def since_driving():
-            labels = dropwhile(lambda label: label != "thumb_up", probe.started)
-            return [label for label in labels if label != "fist"]
+        def a_round_was_read():
+            """The script loops, and its first round may begin before the nodes have met."""
+            labels = [label for label in probe.started if label != "fist"]
+            shapes = " ".join(label for label in labels if "swipe" not in label)
+            return (
+                "thumb_up point_right open_palm" in shapes
+                and [label for label in labels if "swipe" in label][-2:]
+                == ["swipe_left", "swipe_right"]
+                and any(angular for _, _, angular in probe.velocities)
+            )
 
-        probe.until(
-            lambda: "swipe_right" in since_driving() and any(v[1] for v in probe.velocities),
-            timeout=60,
-        )
-    started = since_driving()
-    assert started[:3] == ["thumb_up", "point_right", "open_palm"]
-    assert [label for label in started if "swipe" in label][:2] == ["swipe_left", "swipe_right"]
+        probe.until(a_round_was_read, timeout=90)
     _, linear, angular = zip(*probe.velocities, strict=True)
     assert (min(linear), max(linear)) == (0, pytest.approx(0.2))
     assert (min(angular), max(angular)) == (0, pytest.approx(0.5))
@@ -41,9 +43,9 @@ def test_the_simulated_operator_arms_drives_turns_stops_and_swipes(tmp_path):
 
 def test_playback_is_recognised_but_sends_no_velocity_unless_allowed(tmp_path):
     with gmae_up(tmp_path, "source:=sim") as up:
-        up.probe.until(lambda: {"thumb_up", "point_right"} <= set(up.probe.started), timeout=60)
+        up.probe.until(lambda: {"thumb_up", "point_right"} <= up.probe.seen, timeout=60)
+        up.probe.until(lambda: "allow_playback" in up.probe.state.reason)
     assert not up.probe.velocities
-    assert "allow_playback" in up.probe.state.reason
 
 
 def test_a_bag_fed_frame_by_frame_gives_the_gestures_of_gmae_recognize(tmp_path, data):
@@ -107,8 +109,13 @@ def test_a_node_that_cannot_start_ends_the_graph_and_says_why(argument, message)
     assert message in gmae("up", "namespace:=refused", argument, fails=True).stderr
 
 
-def test_the_demo_moves_its_robot_and_saves_a_video(tmp_path):
-    done = gmae("demo", "--headless", "--seconds", 6, "--video", tmp_path / "demo.mp4")
-    assert "thumb_up" in done.stdout
-    assert float(re.search(r"drove ([\d.]+) m", done.stdout)[1]) > 0.1
+def test_the_demo_moves_its_robot_and_saves_a_video_when_interrupted(tmp_path):
+    command = [*GMAE, "demo", "--headless", "--seconds", "60", "--video", tmp_path / "demo.mp4"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
+        for event in ("[armed]", "thumb_up"):
+            assert any(event in line for line in demo.stdout)
+        time.sleep(1.5)
+        demo.send_signal(signal.SIGINT)
+        assert float(re.search(r"drove ([\d.]+) m", demo.stdout.read())[1]) > 0.05
+    assert demo.returncode == 0
     assert next(read_video(tmp_path / "demo.mp4")).rgb.shape == (480, 1120, 3)

@@ -110,7 +110,7 @@ def test_capture_upload_train_test_download_deploy_and_restart(page, tmp_path):
             assert {"gun", NAME, "open_palm"} <= set(HandshapeModel(tmp_path / "handshape").labels)
             page.get_by_role("button", name="Deploy").click()
             expect(page.get_by_role("alert")).to_contain_text("Deployed")
-            up.probe.until(lambda: any(gesture.label == "gun" for gesture in up.probe.gestures))
+            up.probe.until(lambda: "gun" in up.probe.seen)
             page.goto("about:blank")
     with studio(tmp_path / "project", namespace) as address:
         page.goto(address)

@@ -24,6 +24,7 @@ from std_msgs.msg import Header
 
 from gmae_core.sim.demo_script import POSES
 from gmae_ros import convert, topics
+from gmae_ros.graph import RESPAWN_DELAY_S
 from support.command import GMAE
 from support.media import photo, stage
 
@@ -31,6 +32,7 @@ IMAGE_TOPIC = "camera/image_raw"
 # This machine may be busy. The commander's own tests, and gmae bench faults, hold it to 250 ms.
 PATIENT = {"input_timeout_s": 0.6, "max_frame_age_s": 2.0}
 SOON_S = 2.0
+_BEATING = ("gmae_node", "handshape_node", "watchdog_node")
 
 
 class Probe(Node):
@@ -63,6 +65,11 @@ class Probe(Node):
     @property
     def started(self):
         return [gesture.label for gesture in self.gestures if gesture.phase == Gesture.START]
+
+    @property
+    def seen(self):
+        """Also those whose start was sent before the sender had discovered us."""
+        return {gesture.label for gesture in self.gestures}
 
     @property
     def moving(self):
@@ -136,9 +143,12 @@ class Probe(Node):
         assert bool(child.returncode) == fails, text
         return text
 
+    def command(self, pose, obeyed):
+        """As an operator does: arm first, and again if a stall of this machine has disarmed."""
+        self.until(obeyed, lambda: self.frame(pose if self.state.armed else "victory"))
+
     def drive(self):
-        self.until(lambda: self.state.armed, "victory")
-        self.until(lambda: self.moving, "thumb_up")
+        self.command("thumb_up", lambda: self.state.armed and self.moving)
 
     def call(self, kind, name, request, showing=None):
         client = self.create_client(kind, name)
@@ -160,9 +170,21 @@ class Launched:
     def is_up(self, name, since=0):
         return self.probe.reports.get(name, [0])[0] > since
 
-    def wait_for_nodes(self):
-        nodes = ("landmark_node", "handshape_node", "gmae_node", "command_node", "watchdog_node")
-        self.probe.until(lambda: all(map(self.is_up, nodes)))
+    def wait_for_nodes(self, showing=None):
+        """Until they have found each other too: the commander disarms when it hears a new one."""
+        since = time.monotonic()
+
+        def have_met():
+            arrival, facts = self.probe.reports.get("command_node", (0, {}))
+            return arrival > since and facts.get("hears") == " ".join(_BEATING)
+
+        self.probe.until(lambda: have_met() and self.is_up("landmark_node", since), showing)
+
+    def restart(self, name, showing=None):
+        """Kill a node, and wait for the one that replaces it."""
+        self.node(name).kill()
+        self.probe.show(showing, RESPAWN_DELAY_S)
+        self.wait_for_nodes(showing)
 
     def node(self, name):
         children = psutil.Process(self.process.pid).children()
