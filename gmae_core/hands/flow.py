@@ -1,4 +1,4 @@
-"""Moves a steady hand's landmarks by optical flow, for a twentieth of the network's cost."""
+"""Moves a steady hand's landmarks by optical flow, which costs far less than the network."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from gmae_core.hands.hand import Sighting
+from gmae_core.hands.pixels import cut_grey
 from gmae_core.hands.region import Region
 
 _PIXELS, _WINDOW = 80, 8
@@ -21,16 +22,18 @@ class Keyframe:
 
     def __init__(self, rgb: np.ndarray, sighting: Sighting, region: Region) -> None:
         self._sighting, self._to_image = sighting, region.to_image(_PIXELS)
-        self._patch = self._cut(rgb)
+        self._patch = cut_grey(rgb, self._to_image, _PIXELS)
         self._points = cv2.transform(
             sighting.landmarks[:, None, :2], cv2.invertAffineTransform(self._to_image)
         )
 
-    def carried_to(self, rgb: np.ndarray) -> Sighting | None:
-        """None if any part of the hand has moved far, or looks different."""
+    def carried_to(self, rgb: np.ndarray, step_px: tuple[float, float]) -> Sighting | None:
+        """None if any part of the hand is far from where that step takes it, or looks different."""
+        to_image = self._to_image.copy()
+        to_image[:, 2] += step_px
         moved, found, mismatch = cv2.calcOpticalFlowPyrLK(
             self._patch,
-            self._cut(rgb),
+            cut_grey(rgb, to_image, _PIXELS),
             self._points,
             self._points.copy(),
             winSize=(_WINDOW, _WINDOW),
@@ -42,12 +45,5 @@ class Keyframe:
         if not (near and found.all() and mismatch.max() < _MOST_MISMATCH):
             return None
         landmarks = self._sighting.landmarks.copy()
-        landmarks[:, :2] += shifts @ self._to_image[:, :2].T
+        landmarks[:, :2] += shifts @ to_image[:, :2].T + step_px
         return replace(self._sighting, landmarks=landmarks)
-
-    def _cut(self, rgb: np.ndarray) -> np.ndarray:
-        flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (_PIXELS, _PIXELS)
-        patch = cv2.warpAffine(
-            rgb, self._to_image, size, flags=flags, borderMode=cv2.BORDER_REPLICATE
-        )
-        return cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY)

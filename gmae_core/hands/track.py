@@ -13,7 +13,9 @@ from gmae_core.hands.hand import Sighting, palm_centre, palm_length, straight_fi
 from gmae_core.hands.region import Region
 
 _FLESH_PALMS, _LEAST_SHOWN = 0.1, 4  # landmarks that must lie clear of the other hand
-_STEADY, _SURE = 0.02, 0.9  # of a region's side, from one frame to the next; presence
+# Of a region's side, from one frame to the next: the change of shape, and of place.
+_STEADY, _GLIDING = 0.01, 0.06
+_SURE = 0.9  # presence
 _NEAR = 0.5  # of a region's side, between two centres: the other hand reaches into the crop
 
 
@@ -68,14 +70,16 @@ class Track:
 
     def remembering(self, old: Track, rgb: np.ndarray) -> Track:
         """With a keyframe, if the network is sure of the hand and its answers have settled."""
-        steady = self.apart_px(old) < _STEADY * self.region.side
-        if not (steady and self.sighting.confidence > _SURE):
+        offsets = (self.sighting.landmarks - old.sighting.landmarks)[:, :2]
+        steady = np.hypot(*(offsets - offsets.mean(axis=0)).T).mean() < _STEADY * self.region.side
+        gliding = math.hypot(*self.step) < _GLIDING * self.region.side
+        if not (steady and gliding and self.sighting.confidence > _SURE):
             return self
         return replace(self, keyframe=Keyframe(rgb, self.sighting, self.region))
 
     def carried_to(self, rgb: np.ndarray) -> Track | None:
         """By optical flow. The result has no keyframe, so the network sees the next frame."""
-        sighting = self.keyframe.carried_to(rgb) if self.keyframe else None
+        sighting = self.keyframe.carried_to(rgb, self.step) if self.keyframe else None
         if sighting is None:
             return None
         return Track(sighting, Region.around_landmarks(sighting.landmarks), 0.0)

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from gmae_core.hands.hand import Hand, palm_centre, palm_length
+from gmae_core.hands.pixels import cut_grey
 from gmae_core.motion.camera_motion import CameraMotion
 from gmae_core.motion.clip import SLOTS, Clip, ClipSpec
 
@@ -92,7 +93,5 @@ def _crop(rgb: np.ndarray, box: np.ndarray, side_px: int) -> np.ndarray:
     x, y, side = box
     step = side / (2 * side_px)
     to_image = np.array([[step, 0, x - side / 2], [0, step, y - side / 2]])
-    flags, size = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP, (2 * side_px, 2 * side_px)
-    patch = cv2.warpAffine(rgb, to_image, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY)
+    grey = cut_grey(rgb, to_image, 2 * side_px)
     return cv2.resize(grey, (side_px, side_px), interpolation=cv2.INTER_AREA)

@@ -31,13 +31,14 @@ def test_a_swiping_hand_keeps_its_id(tracker):
     assert frames[0]
 
 
-def test_a_steady_hand_is_followed_with_fewer_runs_of_the_network(tracker, monkeypatch):
+@pytest.mark.parametrize("step_px", [2, -8])
+def test_a_steady_hand_is_followed_with_fewer_runs_of_the_network(tracker, monkeypatch, step_px):
     locate, runs = LandmarkModel.locate, []
     monkeypatch.setattr(LandmarkModel, "locate", lambda *a: runs.append(1) or locate(*a))
-    frames = run(tracker, [np.roll(photo("victory"), 2 * index, axis=1) for index in range(40)])
+    frames = run(tracker, [np.roll(photo("victory"), step_px * n, axis=1) for n in range(-20, 20)])
     assert 20 <= len(runs) < 30
     steps = np.diff([hands[0].landmarks[:, 0].mean() for hands in frames[10:]])
-    assert steps == pytest.approx(2, abs=1.2)
+    assert steps == pytest.approx(step_px, abs=1.2)
 
 
 @pytest.mark.parametrize("wait", [10, 11])
