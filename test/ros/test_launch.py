@@ -45,7 +45,7 @@ def simulated_operator(probe, exit_codes):
 @pytest.mark.launch(fixture=simulated_operator)
 def test_the_launched_graph_drives_and_shuts_down_cleanly(probe, exit_codes):
     probe.until(lambda: any(angular < 0 for _, _, angular in probe.velocities), timeout=60)
-    assert {"thumb_up", "point_right"} <= set(probe.started)
+    assert {"thumb_up", "point_right"} <= probe.seen
     assert max(linear for _, linear, _ in probe.velocities) == pytest.approx(0.2)
     yield  # launch shuts down
     assert list(exit_codes.values()) == [0] * 7
