@@ -41,8 +41,7 @@ def up(
         raise InputError(f"'{wrong[0]}' is not of the form name:=value.")
     pairs = (argument.partition(":=") for argument in arguments or [])
     with running(describe_graph({name: value for name, _, value in pairs})) as graph:
-        while not graph.stopping.wait(0.1):
-            graph.supervise()
+        graph.run()
 
 
 @app.command(rich_help_panel="With ROS")

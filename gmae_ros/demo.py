@@ -52,8 +52,8 @@ def run_demo(arguments: dict[str, str], headless: bool, seconds: float, video: P
         executor.add_node(viewer)
         graph = stack.enter_context(running(specs))
         if not headless:
-            screens.append(stack.enter_context(_window(graph.stopping.set)))
-        while not graph.stopping.is_set() and not 0 < seconds < viewer.elapsed_s:
+            screens.append(stack.enter_context(_window(graph.ask_to_stop)))
+        while not graph.stopping and not 0 < seconds < viewer.elapsed_s:
             graph.supervise()
             executor.spin_once(timeout_sec=0.1)
     robot = viewer.robot

@@ -7,7 +7,6 @@ import os
 import signal
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -26,13 +25,21 @@ _GRACE_S = 5.0
 
 
 class Graph:
-    """Call `supervise` often. `stopping` is set by Ctrl-C or SIGTERM."""
+    """Call `run`, or `supervise` often. `stopping` is set by Ctrl-C or SIGTERM."""
 
     def __init__(self, specs: list[NodeSpec], folder: Path) -> None:
-        self.stopping = threading.Event()
+        self.stopping = False  # A signal handler that set an Event could deadlock on its lock.
         self.processes: dict[str, subprocess.Popen[bytes]] = {}
         self._specs, self._folder = specs, folder
         self._died_s: dict[str, float] = {}
+
+    def ask_to_stop(self, *_: object) -> None:
+        self.stopping = True
+
+    def run(self) -> None:
+        while not self.stopping:
+            self.supervise()
+            time.sleep(0.1)
 
     def supervise(self) -> None:
         """Start the nodes that are not running."""
@@ -79,7 +86,7 @@ def running(specs: list[NodeSpec]) -> Iterator[Graph]:
     with tempfile.TemporaryDirectory(prefix="gmae-") as folder:
         graph = Graph(specs, Path(folder))
         for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda *_: graph.stopping.set())
+            signal.signal(number, graph.ask_to_stop)
         try:
             graph.supervise()
             yield graph

@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 import itertools
 import os
+import signal
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -89,6 +90,8 @@ class Rig(Session):
         )
         with running([spec for spec in specs if only in ("", spec.name)]) as graph:
             self.supervise = graph.supervise
+            for number in (signal.SIGINT, signal.SIGTERM):  # Benchmarks do not poll `stopping`.
+                signal.signal(number, signal.default_int_handler)
             yield graph
 
     def _send(self) -> None:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import signal
 import sys
-import threading
 from collections.abc import Callable
 from importlib import import_module
 
@@ -38,12 +37,13 @@ def _spin(node_class: type) -> None:
 
     # rclpy's own handlers would close the context before command_node has sent its last zero.
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    node, executor, stopping = node_class(), SingleThreadedExecutor(), threading.Event()
+    node, executor = node_class(), SingleThreadedExecutor()
+    stops: list[bool] = []  # Setting an Event would deadlock if a second signal interrupted it.
     try:
         node.bring_up()
-        _on_signals(stopping.set)
+        _on_signals(lambda: stops.append(True))
         executor.add_node(node)
-        while not stopping.is_set():
+        while not stops:
             executor.spin_once(timeout_sec=0.1)
     finally:
         for number in _SIGNALS:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -95,3 +97,15 @@ def test_velocities_avoid_shared_memory_unless_the_user_has_chosen_transports(mo
     assert over_udp() == {"command_node", "watchdog_node"}
     monkeypatch.setenv("FASTDDS_BUILTIN_TRANSPORTS", "LARGE_DATA")
     assert not over_udp()
+
+
+def test_ctrl_c_ends_the_graph_at_whichever_call_it_strikes():
+    script = """
+import signal, sys
+from gmae_ros.processes import running
+with running([]) as graph:
+    sys.setprofile(lambda *_: signal.raise_signal(signal.SIGINT))
+    graph.run()
+    sys.setprofile(None)
+"""
+    assert subprocess.run([sys.executable, "-c", script], timeout=20).returncode == 0
