@@ -198,7 +198,7 @@ def test_a_killed_node_stops_the_robot_which_comes_back_disarmed(up, victim):
     up.node(victim).kill()
     up.probe.until(lambda: not up.probe.moving, "thumb_up", SOON_S)
     up.probe.velocities.clear()
-    up.wait_for_nodes("thumb_up")
+    up.wait_for_return(victim, "thumb_up")
     up.probe.gestures.clear()
     up.probe.until(
         lambda: up.probe.state.mode == "ready" and len(up.probe.gestures) > 10, "thumb_up"

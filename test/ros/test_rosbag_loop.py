@@ -93,7 +93,7 @@ def test_a_handshape_is_recorded_with_prompts_taught_deployed_and_rolled_back(tm
         assert "gun" not in probe.started
         assert "runs it now" in probe.run("deploy", tmp_path / "model", showing="fist")
         probe.until(lambda: "gun" in probe.started, gun)
-        up.restart("handshape_node")
+        up.restart("handshape_node", gun)
         probe.gestures.clear()
         probe.until(lambda: "gun" in probe.seen, gun)
         printed = probe.run("deploy", "--rollback", "handshape")

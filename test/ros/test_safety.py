@@ -176,7 +176,7 @@ def test_the_watchdog_sends_zeros_and_cancels_for_a_silent_commander(up, fault):
         if fault == signal.SIGSTOP:
             commander.resume()
     up.probe.velocities.clear()
-    up.wait_for_nodes("thumb_up")
+    up.wait_for_return("command_node", "thumb_up")
     up.probe.until(lambda: up.probe.state.mode == "ready", "thumb_up")
     assert not any(linear for _, linear, _ in up.probe.velocities)
 

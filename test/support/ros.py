@@ -167,24 +167,39 @@ class Launched:
     def output(self):
         return self._log.read_text()
 
-    def is_up(self, name, since=0):
-        return self.probe.reports.get(name, [0])[0] > since
+    def _facts(self, name, since):
+        """The node's diagnostics, if it has sent any since then."""
+        arrival, facts = self.probe.reports.get(name, (0, {}))
+        return facts if arrival > since else {}
 
-    def wait_for_nodes(self, showing=None):
+    def _have_met(self, since):
+        hears = self._facts("command_node", since).get("hears")
+        return hears == " ".join(_BEATING) and bool(self._facts("landmark_node", since))
+
+    def wait_for_nodes(self):
         """Until they have found each other too: the commander disarms when it hears a new one."""
         since = time.monotonic()
+        self.probe.until(lambda: self._have_met(since))
 
-        def have_met():
-            arrival, facts = self.probe.reports.get("command_node", (0, {}))
-            return arrival > since and facts.get("hears") == " ".join(_BEATING)
-
-        self.probe.until(lambda: have_met() and self.is_up("landmark_node", since), showing)
-
-    def restart(self, name, showing=None):
-        """Kill a node, and wait for the one that replaces it."""
-        self.node(name).kill()
+    def wait_for_return(self, name, showing):
+        """Until a killed node's successor works on frames. One that stays deaf is ended, as
+        docs/troubleshooting.md says: Fast DDS may go on sending to the killed one's memory.
+        """
         self.probe.show(showing, RESPAWN_DELAY_S)
-        self.wait_for_nodes(showing)
+        since = time.monotonic()
+
+        def works():
+            facts = self._facts("command_node" if name == "watchdog_node" else name, since)
+            return self._have_met(since) and float(facts.get("rate_hz", 0)) > 0
+
+        self.probe.until(lambda: works() or time.monotonic() > since + 20, showing)
+        if not works():
+            self.node(name).kill()
+            self.probe.until(works, showing)
+
+    def restart(self, name, showing):
+        self.node(name).kill()
+        self.wait_for_return(name, showing)
 
     def node(self, name):
         children = psutil.Process(self.process.pid).children()
