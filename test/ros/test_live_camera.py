@@ -46,7 +46,7 @@ def test_a_palm_stops_and_disarms_and_the_zeros_then_end(up):
     assert "palm" in up.probe.state.reason
     up.probe.show("thumb_up", 3)
     last_moving = max(arrival for arrival, linear, _ in up.probe.velocities if linear)
-    assert 1.5 < up.probe.velocities[-1][0] - last_moving < 2.8
+    assert 1.8 < up.probe.velocities[-1][0] - last_moving < 2.6
     assert not up.probe.moving
 
 

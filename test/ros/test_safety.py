@@ -158,7 +158,7 @@ def test_a_best_effort_stop_latches_across_a_restart(up):
     up.restart("command_node", "victory")
     probe.state = CommandState()
     probe.until(lambda: probe.state.reason, "victory")
-    probe.show("victory", 1.5)
+    probe.show("victory", 2)
     assert "gmae/stop" in probe.state.reason
     assert probe.call(SetBool, topics.ENABLE, SetBool.Request(data=True)).success
     probe.drive()

@@ -114,8 +114,8 @@ def test_the_demo_moves_its_robot_and_saves_a_video_when_interrupted(tmp_path):
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as demo:
         for event in ("[armed]", "thumb_up"):
             assert any(event in line for line in demo.stdout)
-        time.sleep(1.5)
+        time.sleep(2.5)
         demo.send_signal(signal.SIGINT)
-        assert float(re.search(r"drove ([\d.]+) m", demo.stdout.read())[1]) > 0.05
+        assert float(re.search(r"drove ([\d.]+) m", demo.stdout.read())[1]) > 0.1
     assert demo.returncode == 0
     assert next(read_video(tmp_path / "demo.mp4")).rgb.shape == (480, 1120, 3)
